@@ -1,0 +1,1 @@
+"""Terminologies, mentions, similarity, mapping and statistics, with no web framework behind them."""

@@ -1,0 +1,5 @@
+import sys
+
+from simweb.commands import main
+
+sys.exit(main())
