@@ -11,15 +11,17 @@ from annotations.site.samples.files import write_csv
 from annotations.site.samples.wording import KINDS, Problem, Topic, names_of, phrases, problems
 
 COUNT, LENGTH = 1200, 1500
+OVERHEAD = 400  # characters of headings and closing lines, and of the last summary's overrun
 FIRST_DAY = date(2022, 1, 3)
 TELEPHONE = "Telephone encounter"
 FOOTER = "Synthetic sample note."
-TELEPHONE_SHARE, COPIED_SHARE, BLAND_SHARE = 0.1, 0.02, 0.3
+TELEPHONE_SHARE, COPIED_SHARE, BLAND_SHARE = 0.1, 0.02, 0.25
+RAISED = {"diagnoses": 0.75, "symptoms": 0.35, "signs": 0.6, "results": 0.5}  # the chance that a visit brings one up
 
 # Each note type's headings for the story, the examination, the results and the plan.
 HEADINGS = {
     "Nephrology consult": ("HISTORY OF PRESENT ILLNESS", "PHYSICAL EXAMINATION", "LABORATORY DATA", "IMPRESSION"),
-    "Clinic note": ("HPI", "Physical Exam", "Labs", "Assessment and Plan"),
+    "Clinic note": ("History of Present Illness", "Physical Exam", "Labs", "Assessment and Plan"),
     "Dialysis note": ("Subjective", "Objective", "Labs", "Assessment and Plan"),
     "Admission note": ("HISTORY OF PRESENT ILLNESS", "PHYSICAL EXAMINATION", "RESULTS", "ASSESSMENT AND PLAN"),
 }
@@ -42,9 +44,10 @@ class _Patient:
         self.stage = random.choices(stages, [stage.share for stage in stages])[0]
         self.sex = random.choice(("woman", "man"))
         self.born = FIRST_DAY - timedelta(days=random.randrange(42 * 365, 86 * 365))
-        self.problems = [self.stage, *self._draw("conditions")]
+        self.problems = [self.stage]
+        self.problems += self._draw("conditions")
         self.topics = [topic for problem in self.problems for topic in problem.topics]
-        self.diagnoses = {topic: random.choice(topic.names) for topic in self.topics if topic.kind == "diagnoses"}
+        self.diagnoses = {topic: self._choose_concept(topic) for topic in self.topics if topic.kind == "diagnoses"}
         self.medications = [drug.fill(random) for problem in self.problems for drug in problem.medications]
         self.family = self._phrase("family", random.choice(names_of(random.choice(phrases("inherited")).fill(random))))
         self.social = self._phrase("social")
@@ -65,19 +68,22 @@ class _Patient:
         random = self.random
         episodes = self._draw("episodes")[:1]
         acute = [topic for episode in episodes for topic in episode.topics]
-        chance = min(1, 0.6 * self.length / LENGTH)
-        topics = acute + [topic for topic in self.topics if topic is self.topics[0] or random.random() < chance]
+        topics = acute + [
+            topic for topic in self.topics if topic is self.topics[0] or random.random() < RAISED[topic.kind]
+        ]
         said: dict[str, list[str]] = {kind: [] for kind in KINDS}
         for topic in topics:
-            said[topic.kind].append(self._describe(topic))
+            said[topic.kind].append(self._describe(topic, 0 if topic in acute else BLAND_SHARE))
 
         note_type = self._note_type(episodes, first)
         story, examination, results, plan = HEADINGS[note_type]
         history = [random.choice(names) for names in self.diagnoses.values()]
         opening = f"{(day - self.born).days // 365}-year-old {self.sex} with {' and '.join(history[:2])}."
-        labs = f"Baseline: {self.stage.labs.fill(random)}" if acute else self.stage.labs.fill(random)
+        labs = " ".join(problem.labs.fill(random) for problem in (self.stage, *episodes)).strip()
+        advice = [line.sentence(random) for line in random.sample(phrases("counseling"), 2)]
         sections = {
-            story: " ".join([opening, *(said["symptoms"] or ["Feels much as usual."])]),
+            story: " ".join([opening, *(said["symptoms"] or ["Feels much as usual."]), *self._extras(2)]),
+            "Interval History": "",
             "Past Medical History": "\n".join(f"- {name}" for name in history) if first or acute else "",
             "Medications": "\n".join(f"- {drug}" for drug in self.medications),
             "Family History": self.family if first else "",
@@ -87,9 +93,10 @@ class _Patient:
             results: " ".join([labs, *said["results"]]),
             plan: "\n".join(f"{number}. {line}" for number, line in enumerate(said["diagnoses"], start=1)),
         }
-        text = "".join(f"{name.upper() if story.isupper() else name}:\n{s}\n\n" for name, s in sections.items() if s)
-        room = self.length * random.uniform(0.7, 1.3) - len(text)
-        return note_type, f"{text}{self._discussion(topics, room)}\n\n{FOOTER}"
+        room = self.length * random.uniform(0.7, 1.3) - sum(map(len, sections.values())) - OVERHEAD
+        sections["Interval History"] = self._earlier_visits(day, room)
+        blocks = [f"{name.upper() if story.isupper() else name}:\n{text}" for name, text in sections.items() if text]
+        return note_type, "\n\n".join([*blocks, " ".join(advice), FOOTER])
 
     def _note_type(self, episodes: list[Problem], first: bool) -> str:
         if any(episode.name in ("dehydration", "bacteremia", "encephalopathy") for episode in episodes):
@@ -98,10 +105,10 @@ class _Patient:
             return "Dialysis note"
         return "Nephrology consult" if first else "Clinic note"
 
-    def _describe(self, topic: Topic) -> str:
+    def _describe(self, topic: Topic, bland_share: float = BLAND_SHARE) -> str:
         random = self.random
-        name = random.choice(self.diagnoses.get(topic) or random.choice(topic.names))
-        if random.random() < BLAND_SHARE:
+        name = random.choice(self.diagnoses.get(topic) or self._choose_concept(topic))
+        if random.random() < bland_share:
             return self._phrase(topic.kind, name)
         return random.choice(topic.sentences).sentence(random, name)
 
@@ -119,27 +126,31 @@ class _Patient:
         ]
         return self._phrase("denial", " or ".join(list(dict.fromkeys(denied))[:2])) if denied else ""
 
-    def _discussion(self, topics: list[Topic], room: float) -> str:
-        """Closing remarks, which bring the note to about its length."""
-        lines = [self._phrase("counseling")]
-        room -= len(lines[0])
+    def _earlier_visits(self, day: date, room: float) -> str:
+        """Dated summaries, which bring a note to about its length."""
+        random, lines = self.random, []
         while room > 0:
-            draw = self.random.random()
-            if self.extra_terms and draw < 0.5:
-                line = self._phrase("extra", self.random.choice(self.extra_terms))
-            elif draw < 0.75:
-                line = self._phrase("counseling")
-            else:
-                line = self._describe(self.random.choice(topics))
-            lines.append(line)
-            room -= len(line) + 1
-        if self.extra_terms:
-            lines.append(self._phrase("extra", self.random.choice(self.extra_terms)))
-        return " ".join(dict.fromkeys(lines))
+            day -= timedelta(days=random.randint(20, 70))
+            remarks = [self._describe(topic) for topic in random.sample(self.topics, min(3, len(self.topics)))]
+            lines.append(" ".join([f"{day}:", self.stage.labs.fill(random), *remarks, *self._extras(2)]))
+            room -= len(lines[-1]) + 1
+        return "\n".join(lines)
+
+    def _extras(self, count: int) -> list[str]:
+        terms = self.random.choices(self.extra_terms, k=count) if self.extra_terms else []
+        return [self._phrase("extra", term) for term in terms]
 
     def _draw(self, group: str) -> list[Problem]:
-        traits = {self.stage.name, self.sex}
-        return [problem for problem in problems(group) if problem.befalls(traits, self.random)]
+        traits, drawn = {self.sex, *(problem.name for problem in self.problems)}, []
+        for problem in problems(group):
+            if problem.befalls(traits, self.random):
+                traits.add(problem.name)
+                drawn.append(problem)
+        return drawn
+
+    def _choose_concept(self, topic: Topic) -> list[str]:
+        """Writers favour a topic's first concepts."""
+        return topic.names[int(len(topic.names) * self.random.random() ** 1.3)]
 
     def _phrase(self, purpose: str, subject: str = "") -> str:
         return self.random.choice(phrases(purpose)).sentence(self.random, subject)
@@ -148,7 +159,10 @@ class _Patient:
 def generate_notes(
     count: int = COUNT, seed: int = 0, *, length: int = LENGTH, extra_terms: Iterable[str] = ()
 ) -> Iterator[Note]:
-    """Notes of roughly `length` characters, a patient at a time. `extra_terms` are further names to mention."""
+    """Notes of roughly `length` characters (about 1,200 at the least), a patient at a time.
+
+    `extra_terms` are further names to mention, in sentences that say nothing about them.
+    """
     random, terms = Random(seed), list(extra_terms)
     visits = (
         (f"P{patient:05}", day.isoformat(), note_type, text)

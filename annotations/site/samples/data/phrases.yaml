@@ -1,10 +1,10 @@
 # Sentences that fit any patient, in the notation of problems.yaml.
 
 # Wording that says nothing about its subject. As in real notes, it blurs the contexts of unrelated concepts.
-diagnoses: ["@: {reviewed today|plan discussed with the patient|will follow}.", "@, {reassess at the next visit|see orders}."]
+diagnoses: ["@: {reviewed today|plan discussed with the patient|will follow}.", "@, {reassess at the next visit|no change in treatment}."]
 symptoms:
   - "{Reports|Describes|Mentions} @{| since the last visit}."
-  - "{Also has|Complains of} @, but no {rash|cough|back pain|hearing loss|dysphagia}."
+  - "{Also has|Complains of} @, but no {falls|back pain|night sweats|recent illness}."
 signs: ["@ {noted|present|seen on examination}."]
 results: ["{Results show|Tests are notable for} @."]
 denial: ["Denies @.", "No @.", "Negative for @.", "The patient has not had @."]

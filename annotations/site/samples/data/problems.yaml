@@ -2,7 +2,8 @@
 #
 # A topic's key lists sample concepts that a writer might use for it, and its sentences put one of them at the @.
 # {a|b} is a choice and {1.5..3} a number. Topics are diagnoses, symptoms, signs or results, each with its own section.
-# share: the fraction of patients (of notes, for an episode) that have it, among those whose stage or sex is in `only`.
+# share: the fraction of patients (of notes, for an episode) that have it, among those whose stage, sex or earlier
+# conditions include one in `only` and none in `unless`.
 
 stages:  # every patient is at exactly one
   moderate:
@@ -15,11 +16,8 @@ stages:  # every patient is at exactly one
         - "@ at baseline; avoid NSAIDs and repeat the renal panel in {3..6} months."
     results: &filtration
       Elevated serum creatinine; Azotemia; Decreased glomerular filtration rate:
-        - "@ in keeping with known {CKD|renal insufficiency}, {without|and no sign of} acute kidney injury."
-        - "@ again noted, {little changed|slightly worse} since the last renal panel."
-      Proteinuria; Albuminuria; Microalbuminuria:
-        - "Spot urine shows @ {without hematuria|with a bland sediment}."
-        - "@ persists, likely from {CKD|hypertension|glomerular disease}."
+        - "@ in keeping with known {CKD|renal insufficiency}, with no {uremia|sign of obstruction}."
+        - "@ again noted, {as expected for this stage of CKD|with a bland sediment}."
   severe:
     share: 0.24
     labs: Creatinine {2.3..3.0}, eGFR {17..27}, BUN {38..62}.
@@ -71,7 +69,7 @@ conditions:  # these stay with a patient
     share: 0.75
     medications: ["amlodipine {5|10} mg daily"]
     diagnoses:
-      Hypertension; Essential hypertension; Resistant hypertension; Elevated blood pressure:
+      Hypertension; Essential hypertension:
         - "@: continue amlodipine and a low-salt diet, and keep a home log."
         - "@ with {left ventricular hypertrophy|LVH}; goal below 130/80 on amlodipine."
     symptoms:
@@ -79,15 +77,26 @@ conditions:  # these stay with a patient
       Dizziness; Lightheadedness:
         - "Brief @ on standing, without {syncope|vertigo|palpitations}."
         - "Notes @ after the morning amlodipine, possibly from orthostatic hypotension."
+    results:
+      Elevated blood pressure: ["Home log shows @ on some mornings despite amlodipine."]
+  resistant hypertension:
+    share: 0.1
+    only: [hypertension]
+    unless: [dialysis]
+    medications: [chlorthalidone 25 mg daily, hydralazine 50 mg three times daily]
+    diagnoses:
+      Resistant hypertension: ["@ despite amlodipine and a diuretic; screen for {renal artery stenosis|sleep apnea}."]
   nephrosclerosis:
-    share: 0.12
-    only: [moderate, severe, failing]
+    share: 0.14
+    only: [hypertension]
+    unless: [dialysis, transplant]
     diagnoses:
       Hypertensive kidney disease; Nephrosclerosis:
         - "{Presumed|Probable} @, given years of hypertension and small kidneys on ultrasound."
         - "@ with little proteinuria; no evidence of renal artery stenosis."
   diabetes:
-    share: 0.4
+    share: 0.45
+    unless: [nephrosclerosis]
     medications: ["insulin glargine {12..40} units nightly"]
     diagnoses:
       Diabetes mellitus; Type 2 diabetes mellitus:
@@ -210,9 +219,11 @@ conditions:  # these stay with a patient
     only: [severe, failing]
     medications: [sodium bicarbonate 650 mg twice daily]
     diagnoses:
-      Metabolic acidosis; Acidosis; Low serum bicarbonate:
+      Metabolic acidosis; Acidosis:
         - "@ from {CKD|renal failure}; continue alkali, aiming for a bicarbonate of 22."
         - "@, which may worsen {hyperkalemia|bone loss}; recheck in a month."
+    results:
+      Low serum bicarbonate: ["@ at {16..21}, in keeping with {CKD|renal failure}."]
   gout:
     share: 0.13
     medications: [allopurinol 100 mg daily]
@@ -221,7 +232,8 @@ conditions:  # these stay with a patient
         - "@ with hyperuricemia; continue allopurinol."
         - "@, last flare of {joint pain|toe pain} {2..9} months ago; prednisone for flares, not NSAIDs."
   nephrosis:
-    share: 0.12
+    share: 0.25
+    unless: [diabetes, nephrosclerosis]
     only: [moderate, severe]
     diagnoses:
       Focal segmental glomerulosclerosis; Membranous nephropathy:
@@ -235,7 +247,8 @@ conditions:  # these stay with a patient
     results:
       Hypoalbuminemia; Hypoproteinemia: ["@ reflects urinary losses from {proteinuria|nephrotic syndrome}."]
   nephritis:
-    share: 0.13
+    share: 0.35
+    unless: [diabetes, nephrosclerosis, nephrosis]
     only: [moderate, severe]
     diagnoses:
       Glomerulonephritis; IgA nephropathy; Nephritic syndrome; Lupus nephritis:
@@ -244,7 +257,8 @@ conditions:  # these stay with a patient
     results:
       Hematuria; Microscopic hematuria: ["Urinalysis shows @ with {proteinuria|dysmorphic cells}, and no pyuria."]
   cysts:
-    share: 0.07
+    share: 0.16
+    unless: [diabetes, nephrosclerosis, nephrosis, nephritis]
     diagnoses:
       Polycystic kidney disease; Renal cyst:
         - "@ on ultrasound, {without hydronephrosis|with occasional flank pain}; image again next year."
@@ -272,11 +286,20 @@ conditions:  # these stay with a patient
     medications: [tiotropium inhaler daily]
     diagnoses:
       Chronic obstructive pulmonary disease: ["@ with {wheezing|cough} at baseline; continue the inhaler."]
+  albuminuria:
+    share: 0.7
+    only: [moderate, severe]
+    unless: [nephrosis, nephritis]
+    results:
+      Proteinuria; Albuminuria; Microalbuminuria:
+        - "Spot urine shows @ {without hematuria|with a bland sediment}."
+        - "@ persists, likely from {CKD|hypertension|glomerular disease}."
 
 episodes:  # these belong to one note
   dehydration:
-    share: 0.11
-    unless: [dialysis, failing]
+    share: 0.14
+    unless: [dialysis, failing, heart failure, nephrosis]
+    labs: Those are baseline values; today's creatinine is {1.6..2.4} times as high.
     diagnoses:
       Acute kidney injury; Acute renal failure; Prerenal azotemia; Acute tubular necrosis:
         - "@ with oliguria, {likely|probably} from {volume depletion|hypotension}; hold any diuretic or ACE inhibitor."
@@ -311,6 +334,7 @@ episodes:  # these belong to one note
   bacteremia:
     share: 0.17
     only: [dialysis, transplant]
+    labs: White count {12.5..19.0}, lactate {1.4..3.2}.
     diagnoses:
       Bacteremia; Bloodstream infection; Sepsis:
         - "{Possible|Suspected} @ with {fever|leukocytosis|tachycardia}; cultures drawn and antibiotics started."
