@@ -11,6 +11,7 @@ from scoring.errors import InputError
 COMMANDS = {
     "serve": "run the site, with its workers",
     "demo": "run a demo site, filled with sample data",
+    "worker": "run one more worker for a site",
     "inspect": "count what a terminology file holds",
     "normalize": "find the concepts that notes mention",
     "discover": "find the most similar concept pairs in notes",

@@ -1,0 +1,2 @@
+def summaries(member):
+    return []

@@ -1,0 +1,1 @@
+"""People, projects, roles and the audit trail, and what every page and endpoint shares."""

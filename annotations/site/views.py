@@ -1,0 +1,48 @@
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from annotations.jobs.models import Queue, Worker
+from annotations.mappings import summaries as maps
+from annotations.projects.access import EVERYONE, requires, signed_in
+from annotations.projects.models import Membership
+from annotations.projects.pages.listing import listing
+from annotations.projects.pages.summary import Summary
+from annotations.studies import summaries as studies
+
+
+def _work(member: Membership) -> list[Summary]:
+    return [*studies.summaries(member), *maps.summaries(member)]
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    memberships = listing(
+        request,
+        signed_in(request).memberships.select_related("project", "user"),
+        search=["project__name"],
+        sorts={"name": "project__name"},
+        per_page=10,
+    )
+    projects = [(member, _work(member)) for member in memberships.page]
+    return render(request, "site/home.html", {"listing": memberships, "projects": projects})
+
+
+@requires(*EVERYONE)
+def project(request: HttpRequest, member: Membership) -> HttpResponse:
+    return render(request, "site/project.html", {"work": _work(member)})
+
+
+@login_not_required
+def live(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"server": True})
+
+
+@login_not_required
+def ready(request: HttpRequest) -> HttpResponse:
+    try:
+        served = set(Worker.objects.alive().values_list("queue", flat=True))
+        checks = {"database": True, "workers": served == set(Queue)}
+    except DatabaseError:
+        checks = {"database": False, "workers": False}
+    return JsonResponse(checks, status=200 if all(checks.values()) else 503)
