@@ -80,13 +80,10 @@ def measure_accuracy(ranking: Ranking, reference: Ranking, sample: Sample, sign:
         return MeasureAccuracy(undefined, undefined, undefined, *unscored)
     precision = ranking.average_precision
     untested = ranking is reference or obstacle(reference, sample)
-    return MeasureAccuracy(
-        *auc_estimates(ranking, sample),
-        Estimate(precision, sample.n, *wilson(precision, sample.positives)),
-        *unscored,
-        *((None, None) if untested else auc_differences(ranking, reference, sample)),
-        curve=ranking.curve(sign),
-    )
+    differences = (None, None) if untested else auc_differences(ranking, reference, sample)
+    average_precision = Estimate(precision, sample.n, *wilson(precision, sample.positives))
+    aucs = auc_estimates(ranking, sample)
+    return MeasureAccuracy(*aucs, average_precision, *unscored, *differences, ranking.curve(sign))
 
 
 def _needed(pool: JudgedPairs, ranking: Ranking, sample: Sample, width: float) -> RatingsNeeded | None:

@@ -109,9 +109,8 @@ def bracket_yields(judged: JudgedPairs, sizes: Mapping[str, int]) -> tuple[Brack
     """
     named = [pl.col(column).replace("", None) for column in ("bracket", "pool") if column in judged.frame.columns]
     similar = pl.col("similar")
-    counts = judged.frame.group_by(name=pl.coalesce(*named, pl.lit(MAIN_POOL)), maintain_order=True).agg(
-        size=pl.len(), rated=similar.count(), similar=similar.sum()
-    )
+    pairs = judged.frame.with_columns(name=pl.coalesce(*named, pl.lit(MAIN_POOL)))
+    counts = pairs.group_by("name", maintain_order=True).agg(pl.len(), rated=similar.count(), similar=similar.sum())
     return tuple(
         _bracket_yield(name, max(size, sizes.get(name, 0)), rated, hits)
         for name, size, rated, hits in counts.iter_rows()

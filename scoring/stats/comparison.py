@@ -8,7 +8,7 @@ import polars as pl
 from scoring.stats.accuracy import MeasureAccuracy, measure_accuracy
 from scoring.stats.coefficients import cohen_kappas, nominal
 from scoring.stats.estimate import Estimate
-from scoring.stats.scores import JudgedPairs
+from scoring.stats.scores import JudgedPairs, pair_key
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,6 @@ class Comparison:
     reversals: tuple[Reversal, ...]
     verdicts_from: str  # "first" or "second": whose verdicts the AUCs rest on
     measures: dict[str, MeasureComparison]
-
-
-def pair_key() -> pl.Expr:
-    """A pair's identity, whichever way round its codes are."""
-    codes = ("code_a", "code_b")
-    return pl.struct(low=pl.min_horizontal(codes), high=pl.max_horizontal(codes)).alias("key")
 
 
 def _distinct(judged: JudgedPairs) -> pl.DataFrame:

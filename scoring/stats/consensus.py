@@ -45,7 +45,7 @@ class Policy:
         condition = {
             Rule.ALL: "every rater says yes",
             Rule.MAJORITY: "more than half of its raters say yes",
-            Rule.ADJUDICATED: "the adjudicator says yes or, with no ruling, every rater does; open disputes are left out",
+            Rule.ADJUDICATED: "the adjudicator says yes or, with no ruling, every rater does (open disputes wait)",
         }[self.rule]
         answers = "1 answer" if self.required == 1 else f"{self.required} answers"
         return f"Maybe counts as {self.maybe}. A pair counts once it has {answers}, and is similar if {condition}."

@@ -1,7 +1,7 @@
 """A logistic regression that combines the measures, learned from a study's own ratings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -30,8 +30,13 @@ class LearnedModel:
     probabilities: list[float] = field(default_factory=list)
     ranked_unrated: list[int] = field(default_factory=list)
 
-    def scores(self) -> pl.DataFrame:
-        return pl.DataFrame({"pair": self.pairs, LEARNED: self.probabilities}, {"pair": pl.Int64, LEARNED: pl.Float64})
+    def added_to(self, judged: JudgedPairs) -> JudgedPairs:
+        """The same pairs with this model as one more measure, for its curve and paired test."""
+        scores = pl.DataFrame(
+            {"pair": self.pairs, LEARNED: self.probabilities}, {"pair": pl.Int64, LEARNED: pl.Float64}
+        )
+        frame = judged.frame.drop(LEARNED, strict=False).join(scores, on="pair", how="left", maintain_order="left")
+        return replace(judged, frame=frame, measures=list(dict.fromkeys([*judged.measures, LEARNED])))
 
 
 def concept_folds(first: Integers, second: Integers, seed: int) -> Iterator[tuple[Flags, Flags]]:

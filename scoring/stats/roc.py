@@ -12,7 +12,7 @@ CURVE_POINTS = 200
 
 @dataclass(frozen=True)
 class Curve:
-    """Points from the strictest threshold to the loosest. The threshold is null at the origin and for unscored pairs."""
+    """Points from the strictest threshold to the loosest. The origin and unscored pairs have no threshold."""
 
     threshold: list[float | None]
     false_positive_rate: list[float]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,12 @@ from scoring.stats.estimate import Flags, Floats, Integers
 from scoring.stats.roc import Ranking
 
 MAIN_POOL = "main"
+
+
+def pair_key() -> pl.Expr:
+    """A pair's identity, whichever way round its codes are."""
+    codes = ("code_a", "code_b")
+    return pl.struct(low=pl.min_horizontal(codes), high=pl.max_horizontal(codes)).alias("key")
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,9 @@ class JudgedPairs:
         """One pool's pairs, or all of them for None. With no `pool` column, every pair is in the main pool."""
         if pool is None:
             return self
-        return self.where((pl.col("pool") if "pool" in self.frame.columns else pl.lit(MAIN_POOL)) == pool)
+        if "pool" in self.frame.columns:
+            return self.where(pl.col("pool") == pool)
+        return self if pool == MAIN_POOL else replace(self, frame=self.frame.clear())
 
     def rated(self) -> Self:
         return self.where(pl.col("similar").is_not_null())
@@ -40,7 +49,7 @@ class JudgedPairs:
     def unrated(self) -> Self:
         return self.where(pl.col("similar").is_null())
 
-    @property
+    @cached_property
     def similar(self) -> Flags:
         return self.frame["similar"].fill_null(value=False).to_numpy()
 
