@@ -1,0 +1,143 @@
+"""Find the pairs of mentioned concepts that are most worth rating, and samples of those that were passed over."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from scoring.embeddings import load_encoder
+from scoring.errors import InputError
+from scoring.progress import Progress, silent
+from scoring.similarity.candidates import compare_all, propose
+from scoring.similarity.contexts import Contexts
+from scoring.similarity.cosines import Reservoir, best_pairs
+from scoring.similarity.measures.combined import score
+from scoring.similarity.measures.notes import tfidf_vectors
+from scoring.similarity.options import MAX_PAIRS, SimilarityOptions
+from scoring.similarity.pairs import Concepts, Pairs
+from scoring.similarity.scores import rounded, score_table
+from scoring.terminology import Terminology
+from scoring.terminology.hierarchy import Positions
+
+_PROPOSALS_PER_PAIR = 5  # by each source, for each pair that is kept
+_FEWEST_PROPOSALS = 5000
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """Pairs that were passed over. About `size` × the share of its sample that is rated similar were missed."""
+
+    name: str
+    measure: str
+    low: float
+    high: float
+    size: int
+    sampled: int
+
+
+@dataclass(frozen=True, eq=False)
+class Discovery:
+    pairs: pl.DataFrame  # the score table, with `pool`, `bracket` and `found_by`; the main pool first, best first
+    brackets: tuple[Bracket, ...]
+    compared: int
+    note_threshold: float | None  # the cut-off that the paper's method used
+    model: str
+
+
+class _Selection(NamedTuple):
+    main: Positions
+    found_by: list[str]
+    samples: list[tuple[Bracket, Positions]]
+    note_threshold: float | None = None
+
+
+def _bracket(
+    title: str, measure: str, low: float, high: float, size: int, sample: Positions
+) -> tuple[Bracket, Positions]:
+    return Bracket(f"{title} {low:.3f} to {high:.3f}", measure, low, high, size, len(sample)), sample
+
+
+def _ranked(concepts: Concepts, pairs: Positions) -> tuple[Positions, list[float]]:
+    """The order of the pairs, best first, and their scores in that order."""
+    scores = rounded(score(Pairs(concepts, pairs[:, 0], pairs[:, 1]))) if len(pairs) else np.empty(0)
+    order = np.lexsort((pairs[:, 1], pairs[:, 0], -scores))
+    return order, scores[order].tolist()
+
+
+def _select_ours(concepts: Concepts, rng: np.random.Generator) -> _Selection:
+    """The best of all sources' proposals. The brackets are the next twice as many, and the remaining proposals."""
+    top, wanted = concepts.options.top, concepts.options.bracket_sample
+    pairs, sources = propose(concepts, max(top * _PROPOSALS_PER_PAIR, _FEWEST_PROPOSALS))
+    order, scores = _ranked(concepts, pairs)
+    samples = []
+    for start, stop in ((top, min(3 * top, len(order))), (3 * top, len(order))):
+        if wanted and start < stop:
+            sample = pairs[rng.choice(order[start:stop], min(wanted, stop - start), replace=False)]
+            samples.append(_bracket("Score", "score", scores[stop - 1], scores[start], stop - start, sample))
+    return _Selection(pairs[order[:top]], [sources[row] for row in order[:top]], samples)
+
+
+def _select_as_paper(concepts: Concepts, rng: np.random.Generator) -> _Selection:
+    """The pairs above a cut-off on note context. The brackets are the two thirds below it: 0.5 and 0.25 for 0.75."""
+    options, vectors = concepts.options, tfidf_vectors(concepts)
+    blocks = compare_all(concepts, vectors, "Finding candidates by notes")
+    if (threshold := options.note_threshold) is None:
+        pairs, cosines = best_pairs(blocks, options.top)
+        threshold = float(cosines.min(initial=1))
+    else:
+        pairs, _ = best_pairs(blocks, MAX_PAIRS + 1, threshold)
+        if len(pairs) > MAX_PAIRS:
+            raise InputError(
+                f"More than {MAX_PAIRS:,} pairs reach a note similarity of {threshold}. Raise the cut-off."
+            )
+    main = pairs[_ranked(concepts, pairs)[0][: options.top]]
+    samples = []
+    if options.bracket_sample:
+        edges = [threshold, threshold * 2 / 3, threshold / 3]
+        reservoirs = [Reservoir(low, high, options.bracket_sample, rng) for high, low in pairwise(edges)]
+        for block in compare_all(concepts, vectors, "Sampling lower brackets"):
+            for reservoir in reservoirs:
+                reservoir.add(block)
+        samples = [_bracket("Note context", "note", r.low, r.high, r.size, r.pairs) for r in reservoirs if r.size]
+    return _Selection(main, ["notes"] * len(main), samples, threshold)
+
+
+def _frequent_concepts(contexts: Contexts, options: SimilarityOptions) -> pl.Series:
+    codes = contexts.concepts.filter(pl.col("mentions") >= options.min_mentions)["code"]
+    if len(codes) < 2:
+        left = "; ".join(f"{step.title.lower()}: {step.concepts:,}" for step in contexts.funnel)
+        raise InputError(
+            f"Fewer than two concepts are mentioned {options.min_mentions} or more times, so there is no pair to "
+            f"compare. Add notes, lower the minimum or widen the filters. Concepts left after each step: {left}."
+        )
+    return codes
+
+
+def discover(
+    terminology: Terminology,
+    contexts: Contexts,
+    options: SimilarityOptions,
+    progress: Progress = silent,
+    snomed: Terminology | None = None,
+) -> Discovery:
+    positions = terminology.positions(_frequent_concepts(contexts, options))
+    concepts = Concepts(terminology, positions, contexts, options, progress, snomed)
+    select = _select_as_paper if options.method == "paper" else _select_ours
+    main, found_by, samples, threshold = select(concepts, np.random.default_rng(options.seed))
+
+    chosen = np.concatenate([main, *(sample for _, sample in samples)])
+    names = [bracket.name for bracket, _ in samples for _ in range(bracket.sampled)]
+    table = score_table(Pairs(concepts, chosen[:, 0], chosen[:, 1])).with_columns(
+        pool=pl.Series(["main"] * len(main) + ["bracket"] * len(names), dtype=pl.String),
+        bracket=pl.Series([""] * len(main) + names, dtype=pl.String),
+        found_by=pl.Series(found_by + ["sample"] * len(names), dtype=pl.String),
+    )
+    return Discovery(
+        table.sort("pool", "score", "code_a", "code_b", descending=[True, True, False, False]),
+        tuple(bracket for bracket, _ in samples),
+        len(concepts) * (len(concepts) - 1) // 2,
+        threshold,
+        load_encoder(options.model).name if options.uses_model else "",
+    )

@@ -1,0 +1,61 @@
+"""The evidence behind one pair's scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.similarity.contexts import Contexts
+from scoring.similarity.measures.definitions import definition_words
+from scoring.similarity.measures.notes import context_rows, context_vectors, shared_sentences
+from scoring.similarity.measures.ontological import ontological
+from scoring.similarity.measures.opposites import opposed_words
+from scoring.similarity.options import SimilarityOptions
+from scoring.similarity.pairs import Pairs
+from scoring.terminology import Terminology
+from scoring.terminology.paths import Step, shortest_path
+
+_CONTEXT_WORDS = 20
+
+
+@dataclass(frozen=True)
+class Explanation:
+    context_words: list[tuple[str, float]]  # stems from the notes, with their share of the cosine; largest first
+    mentions: tuple[int, int]
+    shared_sentences: int
+    shared_words: list[str]  # of the names and definitions
+    words_a: list[str]  # that only the first concept has
+    words_b: list[str]
+    opposites: list[tuple[str, str]]
+    path: list[Step] | None
+    path_score: float | None
+
+
+def _from_notes(pair: Pairs, contexts: Contexts) -> tuple[list[tuple[str, float]], tuple[int, int], int]:
+    vectors = context_vectors(pair.concepts)
+    terms = vectors[pair.a].multiply(vectors[pair.b]).tocsr()
+    largest = np.argsort(-terms.data, kind="stable")[:_CONTEXT_WORDS]
+    words = contexts.words["word"].gather(terms.indices[largest])
+    mentions = np.append(contexts.concepts["mentions"].to_numpy(), 0)[context_rows(pair.concepts)]
+    return (
+        list(zip(words, (terms.data[largest] / terms.data.sum()).tolist(), strict=True)),
+        (int(mentions[pair.a[0]]), int(mentions[pair.b[0]])),
+        int(np.nan_to_num(shared_sentences(pair)[0])),
+    )
+
+
+def explain_pair(
+    code_a: str, code_b: str, terminology: Terminology, contexts: Contexts | None, options: SimilarityOptions
+) -> Explanation:
+    pair = Pairs.of(terminology, (terminology.positions([code_a]), terminology.positions([code_b])), contexts, options)
+    held, vocabulary = definition_words(pair.concepts)
+    first, second = ({vocabulary[column] for column in held[row].indices} for row in (pair.a, pair.b))
+    path = shortest_path(terminology, code_a, code_b, options.weights)
+    return Explanation(
+        *(([], (0, 0), 0) if contexts is None else _from_notes(pair, contexts)),
+        shared_words=sorted(first & second),
+        words_a=sorted(first - second),
+        words_b=sorted(second - first),
+        opposites=opposed_words(pair.concepts, pair.a[0], pair.b[0]),
+        path=path,
+        path_score=None if path is None else float(ontological(pair)[0]),
+    )

@@ -1,0 +1,199 @@
+"""Shortest paths over every kind of edge, in either direction and through retired concepts.
+
+Of equally short paths the one with the greatest weight is taken, so results are symmetric and repeatable.
+"""
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from types import MappingProxyType
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from scoring.progress import Progress, silent
+from scoring.terminology.concepts import EdgeKind
+from scoring.terminology.hierarchy import Positions
+from scoring.terminology.release import Terminology
+
+# Table 1 of the similarity paper. A key may also be an edge type, such as "finding site", which overrides its kind.
+DEFAULT_WEIGHTS: Mapping[str, float] = MappingProxyType(
+    {
+        EdgeKind.IS_A.value: 1.0,
+        EdgeKind.HISTORICAL.value: 0.9,
+        EdgeKind.ADDITIONAL.value: 0.7,
+        EdgeKind.ATTRIBUTE.value: 0.5,
+        EdgeKind.QUALIFIER.value: 0.4,
+        EdgeKind.MANDATORY_QUALIFIER.value: 0.3,
+    }
+)
+
+# A visit is one integer: pair | side | concept | weight so far, in thousandths. One sort then groups the visits to a
+# concept and puts the heaviest last.
+_CONCEPT, _SIDE, _PAIR = 24, 50, 51
+_WEIGHT_BITS = (1 << _CONCEPT) - 1
+_CONCEPT_BITS = (1 << _SIDE) - 1 - _WEIGHT_BITS
+_SCALE = 1000
+_BATCH = 256
+
+Visits = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One edge, walked from `start` to `end`. It reads "start type end" if `forward`, and else "end type start"."""
+
+    start: str
+    end: str
+    type: str
+    kind: EdgeKind
+    forward: bool
+    weight: float
+
+
+def _concepts(visits: Visits) -> Positions:
+    return (visits & _CONCEPT_BITS) >> _CONCEPT
+
+
+def _heaviest(visits: Visits, like: Visits) -> tuple[Positions, NDArray[np.bool_]]:
+    """Where sorted `visits` holds the heaviest visit to the same place as each of `like`, and whether there is one."""
+    at = np.searchsorted(visits, like | _WEIGHT_BITS, side="right") - 1
+    return at, (visits[at] ^ like) <= _WEIGHT_BITS
+
+
+class PathFinder:
+    """Searches from both ends of many pairs at once, always widening the end that has fewer edges to follow."""
+
+    def __init__(self, terminology: Terminology, weights: Mapping[str, float] = DEFAULT_WEIGHTS) -> None:
+        table = {**DEFAULT_WEIGHTS, **weights}
+        by_kind = pl.col("kind").replace_strict(table, return_dtype=pl.Float64)
+        weight = pl.col("type").replace_strict(table, default=by_kind, return_dtype=pl.Float64)
+        scaled = terminology.edges.select((weight * _SCALE).round().cast(pl.Int64)).to_series().to_numpy()
+        sources, targets = terminology.edge_ends
+        starts, ends = np.concatenate([sources, targets]), np.concatenate([targets, sources])
+        order = np.argsort(starts, kind="stable")
+        size = len(terminology)
+        self._edge_rows = order  # past the number of edges, an edge walked backwards
+        self._arcs: Visits = (ends << _CONCEPT | np.tile(scaled, 2))[order]
+        self._degree = np.bincount(starts, minlength=size)
+        self._first = np.cumsum(self._degree) - self._degree
+        graph = sparse.csr_array((np.ones(len(sources), dtype=np.bool_), (sources, targets)), (size, size))
+        self._component = connected_components(graph, directed=False)[1]
+
+    def measure(self, a: Positions, b: Positions, progress: Progress = silent) -> tuple[Positions, NDArray[np.float64]]:
+        """For each pair, the number of edges on its shortest path (-1 where there is none) and their total weight."""
+        lengths, totals = np.where(a == b, 0, -1), np.zeros(len(a))
+        todo = np.flatnonzero((a != b) & (self._component[a] == self._component[b]))
+        batches = [todo[start : start + _BATCH] for start in range(0, len(todo), _BATCH)]
+        pool = ThreadPoolExecutor(os.cpu_count())
+        try:
+            for number, (length, best) in enumerate(pool.map(lambda rows: self._search(a[rows], b[rows]), batches)):
+                progress("Finding paths", number / len(batches))
+                lengths[batches[number]], totals[batches[number]] = length, (best >> _SIDE - _CONCEPT) / _SCALE
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return lengths, totals
+
+    def route(self, a: int, b: int) -> list[tuple[int, float]] | None:
+        """The arcs of the best shortest path, as (edge row, weight); rows past the last edge are walked backwards."""
+        if a == b or self._component[a] != self._component[b]:
+            return [] if a == b else None
+        trail: list[Visits] = []
+        meeting = int(self._search(np.array([a]), np.array([b]), trail)[1][0]) & _CONCEPT_BITS >> _CONCEPT
+        first, second = (self._walk_back(meeting, side, trail) for side in (0, 1))
+        count = len(self._arcs) // 2
+        return [((row + count) % (2 * count), weight) for row, weight in reversed(first)] + second
+
+    def _search(self, a: Positions, b: Positions, trail: list[Visits] | None = None) -> tuple[Positions, Visits]:
+        """Lengths, and each pair's best meeting as weight | concept. The ends of every pair are connected and differ."""
+        count = len(a)
+        lengths, best = np.zeros(count, dtype=np.int64), np.zeros(count, dtype=np.int64)
+        frontier = np.arange(2 * count) << _SIDE | np.column_stack([a, b]).ravel() << _CONCEPT
+        behind = frontier[:0]
+        length = 0
+        while len(frontier):
+            length += 1
+            ends = frontier >> _SIDE
+            edges = np.bincount(ends, self._degree[_concepts(frontier)], 2 * count).reshape(count, 2)
+            widen = np.column_stack([edges[:, 0] <= edges[:, 1], edges[:, 0] > edges[:, 1]]).ravel()[ends]
+            widened, waiting = frontier[widen], frontier[~widen]
+            reached = self._follow(widened)
+            reached.sort()
+            if trail is not None:
+                trail.append(widened)
+
+            at, met = _heaviest(reached, waiting ^ 1 << _SIDE)
+            meetings = waiting[met]
+            weight = (meetings & _WEIGHT_BITS) + (reached[at[met]] & _WEIGHT_BITS)
+            np.maximum.at(best, meetings >> _PAIR, weight << _SIDE - _CONCEPT | _concepts(meetings))
+            lengths[meetings >> _PAIR] = length
+
+            open_ = lengths == 0
+            reached = reached[open_[reached >> _PAIR]]
+            if not len(reached):
+                break
+            fresh = np.append((reached[1:] ^ reached[:-1]) > _WEIGHT_BITS, True)
+            behind = np.concatenate([behind, widened])
+            behind = behind[open_[behind >> _PAIR]]
+            at, again = _heaviest(reached, behind)
+            fresh[at[again]] = False
+            frontier = np.concatenate([waiting[open_[waiting >> _PAIR]], reached[fresh]])
+        return lengths, best
+
+    def _arcs_from(self, concepts: Positions) -> tuple[Positions, Positions]:
+        degree = self._degree[concepts]
+        arcs = np.repeat(self._first[concepts] - np.cumsum(degree) + degree, degree)
+        arcs += np.arange(len(arcs))
+        return arcs, degree
+
+    def _follow(self, visits: Visits) -> Visits:
+        arcs, degree = self._arcs_from(_concepts(visits))
+        reached = self._arcs.take(arcs)
+        reached += np.repeat(visits & ~_CONCEPT_BITS, degree)
+        return reached
+
+    def _walk_back(self, concept: int, side: int, trail: list[Visits]) -> list[tuple[int, float]]:
+        """The arcs from `concept` to that side's end, through the levels that the search widened."""
+        levels = [np.sort(widened) for widened in trail if widened[0] >> _SIDE == side]
+        route = []
+        for level in reversed(levels):
+            arcs = self._arcs_from(np.array([concept]))[0]
+            at, found = _heaviest(level, self._arcs[arcs] | side << _SIDE)
+            weights = self._arcs[arcs] & _WEIGHT_BITS
+            choice = np.argmax(np.where(found, weights + (level[at] & _WEIGHT_BITS), -1))
+            route.append((int(self._edge_rows[arcs[choice]]), int(weights[choice]) / _SCALE))
+            concept = int(_concepts(self._arcs[arcs])[choice])
+        return route
+
+
+_finders: WeakKeyDictionary[Terminology, tuple[dict[str, float], PathFinder]] = WeakKeyDictionary()
+
+
+def path_finder(terminology: Terminology, weights: Mapping[str, float] = DEFAULT_WEIGHTS) -> PathFinder:
+    """The finder for a release, kept until the release is dropped or other weights are asked for."""
+    kept = _finders.get(terminology)
+    if kept is None or kept[0] != weights:
+        kept = _finders[terminology] = dict(weights), PathFinder(terminology, weights)
+    return kept[1]
+
+
+def shortest_path(
+    terminology: Terminology, code_a: str, code_b: str, weights: Mapping[str, float] = DEFAULT_WEIGHTS
+) -> list[Step] | None:
+    """The steps from one concept to another: none from a concept to itself, and `None` where no path exists."""
+    a, b = terminology.positions([code_a, code_b]).tolist()
+    route = path_finder(terminology, weights).route(a, b)
+    if route is None:
+        return None
+    steps = []
+    for row, weight in route:
+        backward, row = divmod(row, terminology.edges.height)
+        edge = terminology.edges.row(row, named=True)
+        start, end = (edge["target"], edge["source"]) if backward else (edge["source"], edge["target"])
+        steps.append(Step(start, end, edge["type"], EdgeKind(edge["kind"]), not backward, weight))
+    return steps
