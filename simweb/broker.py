@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from kombu.transport import sqlalchemy  # type: ignore[attr-defined]
+from kombu.transport import sqlalchemy
 
 
-class Channel(sqlalchemy.Channel):  # type: ignore[misc]
-    def _get(self, queue: str) -> Any:
+class Channel(sqlalchemy.Channel):
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         message = super()._get(queue)
         # The transport only hides a delivered message, so its table would grow for ever.
         self.session.query(self.message_cls).filter_by(visible=False).delete()
@@ -14,6 +14,6 @@ class Channel(sqlalchemy.Channel):  # type: ignore[misc]
         return message
 
 
-class Transport(sqlalchemy.Transport):  # type: ignore[misc]
+class Transport(sqlalchemy.Transport):
     Channel = Channel
     polling_interval = 0.1

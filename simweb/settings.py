@@ -2,7 +2,7 @@
 
 import os
 from datetime import timedelta
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -95,9 +95,7 @@ FORM_RENDERER = "annotations.projects.pages.forms.Renderer"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 STATIC_URL = "/static/"
-_plotly = find_spec("plotly")
-assert _plotly and _plotly.origin
-STATICFILES_DIRS = [ASSETS_DIR / "static", ("plotly", Path(_plotly.origin).parent / "package_data")]
+STATICFILES_DIRS = [ASSETS_DIR / "static", ("plotly", str(files("plotly") / "package_data"))]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
 
 # Storage

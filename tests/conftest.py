@@ -11,7 +11,7 @@ from annotations.jobs.models import Job
 from annotations.jobs.worker import JobWorker
 from annotations.projects.models import Membership, Project, Role, User
 
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("releases", "corpora", "studies", "maps")]
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("servers", "releases", "corpora", "studies", "maps")]
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -129,3 +129,12 @@ def run_jobs(db):
         assert not Job.objects.filter(error_code="fault").exists(), "a task raised: see the captured log"
 
     return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Continuous integration provides everything, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("SIMWEB_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"No test may skip: {report.longrepr}"
+    return report

@@ -8,8 +8,8 @@ import tempfile
 os.environ["SIMWEB_DATA_DIR"] = tempfile.mkdtemp(prefix="simweb-tests-")
 atexit.register(shutil.rmtree, os.environ["SIMWEB_DATA_DIR"], ignore_errors=True)
 
-from simweb.settings import *  # noqa: F403
-from simweb.settings import DATA_DIR, DATABASES
+from simweb.settings import *  # noqa: E402, F403
+from simweb.settings import DATA_DIR, DATABASES  # noqa: E402
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, as in production, so that threads contend for it as they really do.

@@ -72,7 +72,7 @@ class Run:
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
-        """The last, short step. What it writes commits together with the job's end, so a result appears exactly once."""
+        """The last, short step. What it writes commits with the job's end, so a result appears exactly once."""
         with transaction.atomic():
             job = self._locked()
             yield

@@ -55,7 +55,7 @@ def enqueue(task: Task, by: Membership | Project, title: str, url: str = "", **a
 
 
 def locked(jobs: QuerySet[Job]) -> Job | None:
-    """The first of `jobs`, held until the transaction ends. Its parent is locked first, so that locks have one order."""
+    """The first of `jobs`, held until the transaction ends. Its parent is locked first, to rule out deadlock."""
     list(Job.objects.filter(pk__in=jobs.values("parent")).select_for_update())
     return jobs.select_for_update().first()
 

@@ -12,6 +12,9 @@ COMMANDS = {
     "serve": "run the site, with its workers",
     "demo": "run a demo site, filled with sample data",
     "worker": "run one more worker for a site",
+    "backup": "copy a site into one file, even while it runs",
+    "restore": "fill an empty site from a backup",
+    "check-data": "check a site's database and files",
     "inspect": "count what a terminology file holds",
     "normalize": "find the concepts that notes mention",
     "discover": "find the most similar concept pairs in notes",
@@ -23,7 +26,7 @@ COMMANDS = {
 
 
 def _overview() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    listing = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
     return argparse.ArgumentParser(
         prog="simweb",
         usage="simweb COMMAND [options]",
@@ -39,7 +42,7 @@ def _run(name: str, arguments: Sequence[str]) -> None:
 
         manage([name, *arguments])
         return
-    command = import_module(f"simweb.commands.{name}")
+    command = import_module(f"simweb.commands.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(prog=f"simweb {name}", description=command.__doc__)
     command.add_arguments(parser)
     command.run(parser.parse_args(arguments))

@@ -1,15 +1,33 @@
 """Starting Django from the command line."""
 
+import argparse
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 import django
 from django.core.management import execute_from_command_line
+
+from simweb import environment
 
 
 def _choose_settings() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "simweb.settings")
     os.umask(0o077)  # whatever the site writes may hold patient data
+
+
+def add_data_argument(parser: argparse.ArgumentParser, default: Path | None = None) -> None:
+    shown = default or f"SIMWEB_DATA_DIR, or else {environment.default_data_dir()}"
+    parser.add_argument(
+        "--data", type=Path, default=default, metavar="FOLDER", help=f"the site's folder (default: {shown})"
+    )
+
+
+def choose_data_dir(folder: Path | None) -> Path:
+    """Make `folder` the site's, for this process and the workers that it starts."""
+    if folder:
+        os.environ["SIMWEB_DATA_DIR"] = str(folder.expanduser().resolve())
+    return environment.data_dir()
 
 
 def start_django() -> None:

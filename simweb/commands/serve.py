@@ -2,29 +2,27 @@
 
 import argparse
 import errno
-import os
 import signal
 import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from ipaddress import ip_address
-from pathlib import Path
 
 from scoring.errors import InputError
 from simweb import environment
-from simweb.commands.manage import start_django
+from simweb.commands.manage import add_data_argument, choose_data_dir, start_django
 
 THREADS = 8
 
 
-def add_site_arguments(parser: argparse.ArgumentParser, port: int, folder: Path) -> None:
-    parser.add_argument("--port", type=int, default=port, help=f"default: {port}; 0 takes any free port")
-    parser.add_argument("--data", type=Path, metavar="FOLDER", help=f"where everything is kept (default: {folder})")
+def add_port_argument(parser: argparse.ArgumentParser, default: int) -> None:
+    parser.add_argument("--port", type=int, default=default, help=f"default: {default}; 0 takes any free port")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_site_arguments(parser, 8000, environment.default_data_dir())
+    add_data_argument(parser)
+    add_port_argument(parser, 8000)
     parser.add_argument("--listen", default="127.0.0.1", metavar="ADDRESS", help="default: this machine only")
     parser.add_argument("--workers", type=int, default=1, metavar="N", help="workers for long jobs; 0 starts no worker")
 
@@ -56,7 +54,7 @@ def _workers(long_workers: int) -> Iterator[None]:
     if app.conf.broker_transport:  # embedded: make its tables before two workers race to
         with app.connection_for_write() as connection:
             for queue in ("long", "short"):
-                connection.default_channel.queue_purge(queue)
+                connection.SimpleQueue(queue).clear()
     names: list[str] = []
     try:
         with supervised_workers(["short", *["long"] * long_workers] if long_workers else []) as names:
@@ -104,6 +102,5 @@ def _greet(address: str) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.data:
-        os.environ["SIMWEB_DATA_DIR"] = str(arguments.data)
+    choose_data_dir(arguments.data)
     serve(arguments.listen, arguments.port, arguments.workers, _greet)

@@ -6,11 +6,12 @@ import socket
 import sys
 import threading
 
-from simweb.commands.manage import start_django
+from simweb.commands.manage import add_data_argument, choose_data_dir, start_django
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("queue", choices=["long", "short"], help="long for imports and runs, short for quick jobs")
+    add_data_argument(parser)
     parser.add_argument("--name", help="a name that no other running worker has (default: host and process id)")
     parser.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
 
@@ -24,11 +25,15 @@ def _die_with_supervisor() -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.supervised:
         threading.Thread(target=_die_with_supervisor, daemon=True).start()
+    choose_data_dir(arguments.data)
     start_django()
     from annotations.jobs.services import WAKE
     from annotations.jobs.worker import JobWorker
+    from annotations.site.upgrade import require_current
     from simweb.celery import app
 
+    if not arguments.supervised:
+        require_current()
     name = arguments.name or f"{arguments.queue}-{os.getpid()}@{socket.gethostname()}"
     worker = JobWorker(name, [arguments.queue])
 

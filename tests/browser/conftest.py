@@ -19,7 +19,7 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Open a page of a site in a fresh profile. A script error, a policy breach or a request elsewhere fails the test."""
+    """Open a page in a fresh profile. A script error, a policy breach or a request elsewhere fails the test."""
     contexts, faults = [], []
 
     def open_page(address, **options):

@@ -22,7 +22,7 @@ class Listing(Generic[Rows]):
     sort: str  # a key of `sorts`, after a minus sign if descending
 
 
-class FrameRows:
+class FrameRows(Sequence[Any]):
     """A frame as the sequence of dicts that a paginator needs."""
 
     def __init__(self, frame: pl.DataFrame) -> None:
