@@ -1,4 +1,4 @@
-"""Filled-in assessments, with a column per item or a row per answer. They are patient data: no message quotes a cell."""
+"""Filled-in assessments, wide or long. They are patient data: no message quotes a cell."""
 
 import re
 from collections.abc import Iterable
@@ -54,7 +54,9 @@ def _items(names: Iterable[str], source: Terminology) -> dict[str, str]:
     """The item that each name is, or starts with, as in `C0700 Short-term memory`."""
     codes = {code.casefold(): code for code in source.codes}
     found = {
-        name: name if name in source else codes.get(name.casefold()) or codes.get(re.split(r"[\s_:]", name)[0].casefold())
+        name: name
+        if name in source
+        else codes.get(name.casefold()) or codes.get(re.split(r"[\s_:]", name)[0].casefold())
         for name in names
     }
     return {name: code for name, code in found.items() if code}

@@ -82,7 +82,7 @@ def _plain(frame: pl.DataFrame) -> pl.DataFrame:
 def workbook(sheets: Mapping[str, pl.DataFrame]) -> bytes:
     """An .xlsx file with a sheet per frame, each with a frozen header row and filters.
 
-    XlsxWriter lays out the empty sheets, and polars renders their rows, which is many times faster than a call per cell.
+    XlsxWriter lays out the empty sheets, and polars renders their rows, many times faster than a call per cell.
     """
     tables = [(_header(frame), _plain(frame)) for frame in sheets.values()]
     layout = io.BytesIO()

@@ -27,7 +27,8 @@ class Finding(StrEnum):
 QUALIFIERS = {1: "Mild", 2: "Moderate", 3: "Severe", 4: "Complete"}  # the ICF's extents of a problem
 MISSING_CODES = ("", "-", "^")
 _NO_ANSWER = re.compile(
-    r"(the )?((resident|patient) )?(refus|declin|no response|not assessed|unable to (answer|respond|complete interview))",
+    r"(the )?((resident|patient) )?"
+    r"(refus|declin|no response|not assessed|unable to (answer|respond|complete interview))",
     re.IGNORECASE,
 )
 _BOUNDS = ("Minimum value", "Maximum value")  # how the MDS lists the range of a number

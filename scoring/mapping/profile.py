@@ -27,10 +27,17 @@ class Profiles:
     def sheets(self) -> dict[str, pl.DataFrame]:
         """The workbook. It traces each listed category, through the answers that disagree too."""
         traced = self.evidence.join(self.categories, on=[*_ASSESSMENT, *_CATEGORY], how="semi", maintain_order="left")
-        return {"Profiles": self.categories, "Answers": traced, "Residents": self.residents, "Items not used": self.unused}
+        return {
+            "Profiles": self.categories,
+            "Answers": traced,
+            "Residents": self.residents,
+            "Items not used": self.unused,
+        }
 
 
-def build_profiles(answers: pl.DataFrame, links: Iterable[Link], source: Terminology, rules: Iterable[Rule]) -> Profiles:
+def build_profiles(
+    answers: pl.DataFrame, links: Iterable[Link], source: Terminology, rules: Iterable[Rule]
+) -> Profiles:
     """Apply a map to `answers`, which has the columns resident, assessment, item and answer.
 
     A category is listed when any answer linked to it is a problem, with the highest qualifier of those answers.

@@ -66,7 +66,9 @@ def similar_wording(
     if not names or not among:
         return {}
     own_names = pl.concat_list("label", "preferred", "synonyms").alias("name")
-    known = release.concepts.filter(pl.col("code").is_in(list(among))).select("code", "label", own_names).explode("name")
+    known = (
+        release.concepts.filter(pl.col("code").is_in(list(among))).select("code", "label", own_names).explode("name")
+    )
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), sublinear_tf=True, dtype=np.float32)
     by_trigram = vectorizer.fit_transform(known["name"]).T.tocsr()
     found = {}
@@ -76,6 +78,8 @@ def similar_wording(
         best = known[close].with_columns(score=scores[close]).sort("score", descending=True, maintain_order=True)
         found[key] = tuple(
             Replacement(code, label, "similar wording", round(score, 3))
-            for code, label, _, score in best.unique("code", keep="first", maintain_order=True).head(_OFFERED).iter_rows()
+            for code, label, _, score in best.unique("code", keep="first", maintain_order=True)
+            .head(_OFFERED)
+            .iter_rows()
         )
     return found

@@ -56,7 +56,10 @@ _VALUE_TYPES = {
 
 def write_r4(info: MapInfo, links: Sequence[Link]) -> bytes:
     elements = [
-        _element(same, target=[_target(k, "equivalence", _EQUIVALENCES[k.relation] if k.relation else "unmatched") for k in same])
+        _element(
+            same,
+            target=[_target(k, "equivalence", _EQUIVALENCES[k.relation] if k.relation else "unmatched") for k in same],
+        )
         for same in _by_source(links)
     ]
     group = {
@@ -201,5 +204,10 @@ def _records(element: Json, status: Status, report: Report) -> Iterator[Record]:
 
 
 def _extended(node: Json) -> Record:
-    parts = [part for ours in node.get("extension", []) if ours.get("url") == _EXTENSION for part in ours.get("extension", [])]
+    parts = [
+        part
+        for ours in node.get("extension", [])
+        if ours.get("url") == _EXTENSION
+        for part in ours.get("extension", [])
+    ]
     return {part["url"]: _text(part, _VALUE_TYPES[part["url"]]) for part in parts if part.get("url") in _VALUE_TYPES}

@@ -28,6 +28,7 @@ def curie_of(code: str, release: ReleaseInfo, side: str, prefixes: dict[str, str
         prefix, local = match.groups()
     elif base.endswith(f"{prefix}_"):
         local = code.removeprefix(f"{prefix}_")
+    prefix = next((known for known, expansion in prefixes.items() if expansion == base), prefix)
     if prefixes.setdefault(prefix, base) != base:  # both releases use one prefix for different things
         prefix = f"{prefix}_{side}"
         prefixes[prefix] = base
@@ -37,7 +38,7 @@ def curie_of(code: str, release: ReleaseInfo, side: str, prefixes: dict[str, str
 def resolve(identifiers: Collection[str], release: Terminology, prefixes: Mapping[str, str]) -> dict[str, str]:
     """The release's code for each identifier that names one of its concepts.
 
-    MP:0000175 is never HP:0000175. A bare code is taken from behind an unfamiliar prefix only if that works for at least
+    MP:0000175 is never HP:0000175. A bare code is taken from behind an unfamiliar prefix only if that works for
     half of the prefix's identifiers, so that another vocabulary's numbers do not match by chance.
     """
     info = release.info

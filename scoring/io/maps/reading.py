@@ -30,7 +30,10 @@ class MapFile:
 
 
 def read_map(
-    path: Paths, source: Terminology | None = None, target: Terminology | None = None, options: TableOptions | None = None
+    path: Paths,
+    source: Terminology | None = None,
+    target: Terminology | None = None,
+    options: TableOptions | None = None,
 ) -> MapFile:
     """Read a map, whose format is recognised from its content.
 
@@ -58,7 +61,9 @@ def _files(path: Paths) -> tuple[Source, list[Source]]:
         raise InputError(f"Import one map at a time, with its .sssom.yml file if it has one. This has {len(maps)}.")
     if not metadata and (local := maps[0].local):
         beside = [local.with_suffix(suffix) for suffix in (".yml", ".yaml")]
-        metadata = [file for other in beside if other.is_file() and other.stat().st_size for file in find_sources(other)]
+        metadata = [
+            file for other in beside if other.is_file() and other.stat().st_size for file in find_sources(other)
+        ]
     return maps[0], metadata
 
 
@@ -111,7 +116,10 @@ def _resolved(rows: Rows, side: str, release: Terminology | None, parsed: Parsed
         if not written[row]:
             resolved[row] = link
         elif code is None:
-            parsed.report.reject_row(file, row, f"The {side} code {written[row]} is not in {release.info.title or 'the release'}.")
+            reason = f"The {side} code {written[row]} is not in {release.info.title or 'the release'}."
+            if written[row].isdigit() and any("0" * zeros + written[row] in release for zeros in range(1, 9)):
+                reason += " A spreadsheet has probably dropped its leading zeros. Export that column as text."
+            parsed.report.reject_row(file, row, reason)
         elif side == "source":
             resolved[row] = replace(link, source_code=code, source_label=link.source_label or labels[code])
         else:
@@ -119,7 +127,9 @@ def _resolved(rows: Rows, side: str, release: Terminology | None, parsed: Parsed
     return resolved
 
 
-def _refuse_reversed(links: Sequence[Link], source: Terminology, target: Terminology, parsed: Parsed, file: str) -> None:
+def _refuse_reversed(
+    links: Sequence[Link], source: Terminology, target: Terminology, parsed: Parsed, file: str
+) -> None:
     subjects, objects = {link.source_code for link in links}, {link.target_code for link in links} - {""}
     if resolve(subjects, target, parsed.prefixes) and resolve(objects, source, parsed.prefixes):
         raise InputError(f"{file} maps in the other direction: its sources are in this map's target release.")
@@ -139,7 +149,9 @@ def _distinct(rows: Rows, report: Report, file: str) -> list[Link]:
         denied = {(rows[row].relation, rows[row].no_map_reason) for row in decided if row not in approved}
         if len(relations) > 1 or relations & denied:
             for row in same:
-                report.reject_row(file, row, f"Rows {decided[0]} and {decided[-1]} say different things about one pair.")
+                report.reject_row(
+                    file, row, f"Rows {decided[0]} and {decided[-1]} say different things about one pair."
+                )
         else:
             links.append(rows[(approved or decided or same)[0]])
             report.count_skipped(len(same) - 1, "repeats of a pair")

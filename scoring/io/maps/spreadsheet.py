@@ -38,7 +38,13 @@ _ALIASES = {
 }
 _CODES = ("source_code", "target_code")
 COLUMNS = [
-    Column(name, (header, *_ALIASES.get(name, ())), required=name in _CODES, identifier=name in _CODES, verbatim=name == "comment")
+    Column(
+        name,
+        (header, *_ALIASES.get(name, ())),
+        required=name in _CODES,
+        identifier=name in _CODES,
+        verbatim=name == "comment",
+    )
     for name, header in _HEADERS.items()
 ]
 # One code serves two relations, so the display text tells them apart.
@@ -73,7 +79,11 @@ def _frame(info: MapInfo, links: Sequence[Link]) -> pl.DataFrame:
         code, display = _TYPES[link.relation] if link.relation else ("", "")
         status = "ACCEPTED" if link.status == Status.APPROVED else "MAPPED" if link.author else "DRAFT"
         typed = {"no_map": link.no_map, "bulk": link.bulk, "confidence": link.confidence}
-        rows.append(record_of(link) | typed | {"relation": code, "relation_label": display, "status": status, "version": info.version})
+        rows.append(
+            record_of(link)
+            | typed
+            | {"relation": code, "relation_label": display, "status": status, "version": info.version}
+        )
     types = {"no_map": pl.Boolean, "bulk": pl.Boolean, "confidence": pl.Float64}
     return pl.DataFrame(rows, schema={name: types.get(name, pl.String) for name in _HEADERS}).rename(_HEADERS)
 

@@ -62,7 +62,12 @@ _WRITTEN = (
     *("confidence", "other", "comment"),
 )
 COLUMNS = [
-    Column(name, required=name == "predicate_id", identifier=name in ("subject_id", "object_id"), verbatim=name == "comment")
+    Column(
+        name,
+        required=name == "predicate_id",
+        identifier=name in ("subject_id", "object_id"),
+        verbatim=name == "comment",
+    )
     for name in (*_WRITTEN, "reviewer_agreement")
 ]
 
@@ -96,7 +101,9 @@ def _write(info: MapInfo, links: Sequence[Link], set_id: str, title: str) -> byt
         "object_source_version": info.target.version,
         "publication_date": info.date and info.date.isoformat(),
     }
-    block = yaml.safe_dump({key: value for key, value in metadata.items() if value}, sort_keys=False, allow_unicode=True)
+    block = yaml.safe_dump(
+        {key: value for key, value in metadata.items() if value}, sort_keys=False, allow_unicode=True
+    )
     header = "".join(f"#{line}\n" for line in block.removesuffix("\n").split("\n"))
     return header.encode() + b"".join(csv_chunks(rows, separator="\t", bom=False))
 
@@ -143,7 +150,9 @@ def read(table: Table, beside: Sequence[Source]) -> Parsed:
     )
     relations = {name: _RELATIONS.get(folded(re.split("[:#/]", name)[-1])) for name in set(table.frame["predicate_id"])}
     if unknown := sorted(name or "(empty)" for name, relation in relations.items() if relation is None):
-        table.report.warn(f"Rows with an unfamiliar predicate were read as related, and proposed: {', '.join(unknown[:5])}.")
+        table.report.warn(
+            f"Rows with an unfamiliar predicate were read as related, and proposed: {', '.join(unknown[:5])}."
+        )
     records = {
         row["row"]: _record(row, relations[row["predicate_id"]], texts) for row in table.frame.iter_rows(named=True)
     }
@@ -158,7 +167,11 @@ def _metadata(table: Table, beside: Sequence[Source]) -> dict[str, Any]:
         metadata = yaml.load(text, yaml.BaseLoader)  # which builds nothing but strings, so version 1.10 stays 1.10
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
-        place = f" at line {mark.line + 1} (“{''.join(text.splitlines()[mark.line : mark.line + 1]).strip()[:80]}”)" if mark else ""
+        place = (
+            f" at line {mark.line + 1} (“{''.join(text.splitlines()[mark.line : mark.line + 1]).strip()[:80]}”)"
+            if mark
+            else ""
+        )
         raise InputError(
             f"The metadata of {file} is not valid YAML{place}. "
             "Write each entry as “name: value”, and indent a line that continues the one above."
