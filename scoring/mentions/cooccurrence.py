@@ -1,0 +1,78 @@
+"""Which concepts go together: counts from a corpus, and the links that disambiguation reads from them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from scoring.mentions.arrays import Flags, HashFilter, Indices
+from scoring.terminology import Terminology
+
+COOCCURRENCE_SCHEMA = pl.Schema({"code_a": pl.String(), "code_b": pl.String(), "count": pl.Int64()})
+WINDOW = 5  # mentions to either side
+_MERGE_AT = 4_000_000  # rows
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def count_pairs(note: Indices, concept: Indices, contested: Flags, codes: pl.Series) -> pl.DataFrame:
+    """How often two unambiguous mentions stand near each other in a note.
+
+    `code_a` is always `contested`, since only the links of a concept that may need disambiguating are ever read.
+    """
+    centre = np.flatnonzero(contested[concept])
+    pairs = []
+    for distance in (*range(-WINDOW, 0), *range(1, WINDOW + 1)):
+        one = centre[(centre + distance >= 0) & (centre + distance < len(note))]
+        one = one[(note[one] == note[one + distance]) & (concept[one] != concept[one + distance])]
+        pairs.append(concept[one] * len(codes) + concept[one + distance])
+    distinct, counts = np.unique(np.concatenate(pairs), return_counts=True)
+    a, b = np.divmod(distinct, max(len(codes), 1))
+    return pl.DataFrame({"code_a": codes.gather(a), "code_b": codes.gather(b), "count": counts}, COOCCURRENCE_SCHEMA)
+
+
+def merge_cooccurrence(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """The sum of some counts, whatever their order."""
+
+    def total(parts: list[pl.DataFrame]) -> pl.DataFrame:
+        return pl.concat(parts).group_by("code_a", "code_b").agg(pl.col("count").sum())
+
+    pending = [pl.DataFrame(schema=COOCCURRENCE_SCHEMA)]
+    for frame in frames:
+        pending.append(frame)
+        if sum(part.height for part in pending[1:]) > max(_MERGE_AT, pending[0].height):
+            pending = [total(pending)]
+    return total(pending).sort("code_a", "code_b")
+
+
+class Links:
+    """The edges of the paper's concept graph: any two concepts that have occurred together.
+
+    Beyond the paper, they must have done so at least as often as by chance, n(a, b) ≥ n(a) · n(b) / N, and a concept is
+    also linked to itself and to its neighbours in the terminology, so that a single note can be disambiguated.
+    """
+
+    def __init__(self, terminology: Terminology, counts: pl.DataFrame | None, paper: bool) -> None:
+        self._size = len(terminology)
+        known = pl.Enum(terminology.concepts["code"])
+        counts = pl.DataFrame(schema=COOCCURRENCE_SCHEMA) if counts is None else counts
+        counts = counts.with_columns(pl.col("code_a", "code_b").cast(known, strict=False).to_physical()).drop_nulls()
+        a, b, n = (counts[column].cast(pl.Int64).to_numpy() for column in COOCCURRENCE_SCHEMA)
+        if not paper:
+            expected = np.bincount(a, n)[a] * np.bincount(b, n)[b] / max(n.sum(), 1)
+            sources, targets = terminology.edge_ends
+            every = np.arange(self._size)
+            a, b = (
+                np.concatenate([a[n >= expected], sources, every]),
+                np.concatenate([b[n >= expected], targets, every]),
+            )
+        self._pairs = np.sort(self._keys(a, b))
+        self._filter = HashFilter(self._pairs)
+
+    def _keys(self, a: Indices, b: Indices) -> np.ndarray:
+        return (np.minimum(a, b) * self._size + np.maximum(a, b)).view(np.uint64) * _SCATTER
+
+    def linked(self, a: Indices, b: Indices) -> Flags:
+        keys = self._keys(a, b)
+        found = self._filter.may_hold(keys)
+        found[found] = self._pairs[np.searchsorted(self._pairs, keys[found]) % max(len(self._pairs), 1)] == keys[found]
+        return found

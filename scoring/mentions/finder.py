@@ -1,0 +1,156 @@
+"""The pipeline, from notes to mentions, in two passes with the merging of co-occurrence counts between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from scoring.corpus import MENTION_SCHEMA
+from scoring.mentions import vocabulary as v
+from scoring.mentions.candidates import MATCHES, find_candidates, trait
+from scoring.mentions.context import Context
+from scoring.mentions.cooccurrence import Links, count_pairs
+from scoring.mentions.definitions import apply_definitions
+from scoring.mentions.dictionary import Dictionary
+from scoring.mentions.disambiguation import PASSAGE, edit_scores, subgraph_scores, winners
+from scoring.mentions.layout import SECTION_NAMES, Layout, read_layout
+from scoring.mentions.options import Corrections, MentionOptions
+from scoring.mentions.rules import STANDING, judge_names, judge_overlaps
+from scoring.mentions.tokens import Tokens, tokenize
+from scoring.progress import Progress, silent
+from scoring.terminology import Terminology
+
+# One row for each candidate that no rule removed. `mention` counts from 0 within a note.
+CANDIDATE_SCHEMA = pl.Schema({**MENTION_SCHEMA, "mention": pl.Int32()})
+
+_col = pl.col
+
+
+@dataclass(frozen=True)
+class Scan:
+    candidates: pl.DataFrame  # CANDIDATE_SCHEMA
+    cooccurrence: pl.DataFrame  # COOCCURRENCE_SCHEMA
+    sentences: pl.DataFrame  # note_id, and how many sentences it has
+
+
+def _changes(*columns: str) -> pl.Expr:
+    return pl.any_horizontal(_col(column).ne_missing(_col(column).shift()) for column in columns)
+
+
+class Finder:
+    """Finds one terminology's concepts. It may be shared between threads."""
+
+    def __init__(
+        self,
+        terminology: Terminology,
+        options: MentionOptions = MentionOptions(),  # noqa: B008
+        corrections: Corrections = Corrections(),  # noqa: B008
+        progress: Progress = silent,
+    ) -> None:
+        progress("Building the dictionary")
+        self.terminology, self.options = terminology, options
+        self._dictionary = Dictionary(terminology, options.roots, corrections, mend=not options.paper)
+        concepts = terminology.concepts
+        self._codes = concepts["code"].rechunk()
+        self._code_type = pl.Enum(self._codes)
+        self._labels = concepts.select(pl.concat_list("label", "preferred")).to_series().rechunk()
+        names = self._labels.list.join("\n").str.to_lowercase()
+        self._structure = names.str.contains(r"(?m)^structure of | structure(?: \(body structure\))?$").to_numpy()
+        self._entire = names.str.contains(r"(?m)^entire ").to_numpy()
+
+    def scan(self, notes: pl.DataFrame) -> Scan:
+        """The first pass, over notes with `note_id` and `text`."""
+        tokens = tokenize(notes["text"], self._dictionary.vocabulary)
+        layout = read_layout(tokens)
+        rows = self._placed(self._search(tokens, layout).filter(STANDING), notes["note_id"], tokens, layout)
+        sure = rows.select("note", "concept").filter(
+            rows.select(
+                _changes("note", "mention") & _changes("note", "mention").shift(-1, fill_value=True)
+            ).to_series()
+        )
+        note, concept = (sure[column].cast(pl.Int64).to_numpy() for column in ("note", "concept"))
+        sentences = np.bincount(tokens.text[layout.sentence_bounds[:-1]], minlength=notes.height)
+        return Scan(
+            rows.select(CANDIDATE_SCHEMA.names()),
+            count_pairs(note, concept, self._dictionary.contested, self._codes),
+            notes.select("note_id", sentences=pl.Series(sentences, dtype=pl.Int32)),
+        )
+
+    def links(self, cooccurrence: pl.DataFrame | None = None) -> Links:
+        return Links(self.terminology, cooccurrence, self.options.paper)
+
+    def choose(self, candidates: pl.DataFrame, links: Links, method: str | None = None) -> pl.DataFrame:
+        """The second pass: one candidate for each mention."""
+        return self.score(candidates, links, method).filter("chosen").select(MENTION_SCHEMA.names())
+
+    def score(self, candidates: pl.DataFrame, links: Links, method: str | None = None) -> pl.DataFrame:
+        """Adds `ed` (to ambiguous mentions alone), `ds` and `chosen`."""
+        numbered = candidates.select(
+            passage=(_changes("note_id") | (_changes("mention") & (_col("mention") % PASSAGE == 0))).cum_sum(),
+            mention=_changes("note_id", "mention").cum_sum(),
+            concept=_col("code").cast(self._code_type).to_physical(),
+        )
+        passage, mention, concept = (column.cast(pl.Int64).to_numpy() for column in numbered)
+        rivals = np.flatnonzero(np.bincount(mention)[mention] > 1)
+        edit = np.full(len(mention), np.nan)
+        edit[rivals] = edit_scores(candidates["text"].gather(rivals), self._labels.gather(concept[rivals]))
+        subgraph = subgraph_scores(passage, mention, concept, edit, links)
+        chosen = winners(mention, subgraph, edit, method or self.options.disambiguation)
+        return candidates.with_columns(ed=edit, ds=subgraph, chosen=chosen)
+
+    def explain(self, text: str, links: Links | None = None) -> pl.DataFrame:
+        """Every candidate of every span in one note, with how it matched, its scores and its fate."""
+        tokens = tokenize(pl.Series([text]), self._dictionary.vocabulary)
+        layout = read_layout(tokens)
+        found, note = self._search(tokens, layout), pl.Series([""])
+        standing = self.score(self._placed(found.filter(STANDING), note, tokens, layout), links or self.links())
+        if "DS" in self.options.disambiguation:
+            standing = standing.with_columns(removed_by=pl.when(_col("ds").is_nan()).then(pl.lit("pruned")))
+        removed = self._placed(found.filter(~STANDING), note, tokens, layout).with_columns(chosen=False)
+        rows = pl.concat([standing, removed], how="diagonal_relaxed").sort(
+            "start", -_col("end"), ~_col("chosen"), "code"
+        )
+        return rows.select(
+            *MENTION_SCHEMA.names(),
+            *self.terminology.concepts.select("label", "group", "source")[rows["concept"]],
+            mention=_changes("start", "end").cum_sum().cast(pl.Int32) - 1,
+            name=self._dictionary.entries["name"].gather(rows["entry"]),
+            match=pl.Series(MATCHES).gather(rows["match"]),
+            ed=edit_scores(rows["text"], self._labels.gather(rows["concept"])),
+            ds=_col("ds").fill_nan(None),
+            removed_by=_col("removed_by").cast(pl.String),
+            chosen="chosen",
+        )
+
+    def _search(self, tokens: Tokens, layout: Layout) -> pl.DataFrame:
+        paper = self.options.paper
+        rows = find_candidates(tokens, layout, self._dictionary, paper)
+        rows = rows.with_columns(in_heading=layout.in_heading[rows["last"].to_numpy()])
+        rows = judge_names(rows, self._structure, self._entire, paper)
+        if not paper:
+            rows = apply_definitions(rows, tokens, layout)
+        return judge_overlaps(rows, self.options.nested)
+
+    def _placed(self, rows: pl.DataFrame, note_ids: pl.Series, tokens: Tokens, layout: Layout) -> pl.DataFrame:
+        """Candidates in reading order, with their offsets, text and context."""
+        rows = rows.sort("first", "last", "mask", "slot", "concept")
+        rows = rows.filter(_changes("first", "last", "mask", "slot", "concept"))
+        first, last = rows["first"].to_numpy(), rows["last"].to_numpy()
+        note, sentence = tokens.text[first], layout.sentence[first]
+        attributes = Context(tokens, layout).attributes(first, last, rows["words"].to_numpy())
+        mention = rows.select(_changes("first", "last", "mask", "slot").cum_sum()).to_series().to_numpy()
+        return rows.with_columns(
+            note=note,
+            note_id=note_ids.gather(note),
+            start=tokens.start(first),
+            end=tokens.end(last),
+            text=pl.Series(tokens.phrases(first, last), dtype=pl.String),
+            code=self._codes.gather(rows["concept"]),
+            negated=_col("negated") | trait(v.DENIED) | pl.Series(attributes["negated"]),
+            uncertain=attributes["uncertain"],
+            family=attributes["family"],
+            section=SECTION_NAMES.gather(layout.section[first]),
+            sentence_start=tokens.start(layout.sentence_bounds[sentence]),
+            sentence_end=tokens.end(layout.sentence_last[sentence]),
+            mention=mention - mention[np.searchsorted(note, note)],
+        ).cast(CANDIDATE_SCHEMA)

@@ -1,0 +1,73 @@
+"""Every name under which a concept is looked for: the release's own, and lexical variants of them."""
+
+from enum import IntEnum
+
+import numpy as np
+import polars as pl
+
+from scoring.mentions.wordlists import read_list
+from scoring.terminology import Terminology
+
+# SNOMED CT's own scaffolding and modifiers, such as "Left" and "Associated with". Name a root to find them.
+_SCAFFOLDING = (
+    "qualifier value", "attribute", "linkage concept", "link assertion", "namespace concept", "special concept",
+    "core metadata concept", "foundation metadata concept", "navigational concept", "metadata", "OWL metadata concept",
+)  # fmt: skip
+
+
+class Origin(IntEnum):
+    ALIAS = 0
+    LABEL = 1
+    SYNONYM = 2
+    RELATED = 3
+    VARIANT = 4
+    ABBREVIATION = 5
+
+
+def sought(terminology: Terminology, roots: tuple[str, ...]) -> pl.DataFrame:
+    scope = terminology.scope(roots)
+    if not roots:
+        scope = scope & ~terminology.concepts["tag"].is_in(_SCAFFOLDING).to_numpy()
+    return terminology.concepts.with_columns(concept=np.arange(len(terminology), dtype=np.int32)).filter(scope)
+
+
+def release_names(concepts: pl.DataFrame) -> pl.DataFrame:
+    """`concept`, `name` as the release has it, `text` to look for, `origin` and `negated`."""
+    fields = {
+        Origin.LABEL: pl.concat_list("label", "preferred"),
+        Origin.SYNONYM: pl.col("synonyms"),
+        Origin.RELATED: pl.col("related_names"),
+    }
+    return (
+        pl.concat(
+            concepts.select("concept", "tag", name=names, origin=pl.lit(origin.value, pl.Int8)).explode(
+                "name", empty_as_null=False
+            )
+            for origin, names in fields.items()
+        )
+        .with_columns(text=pl.col("name").str.strip_suffix(pl.format(" ({})", "tag")), negated=False)
+        .drop("tag")
+        .unique(["concept", "text"], keep="first", maintain_order=True)
+    )
+
+
+def _rewritten(names: pl.DataFrame, pattern: str, replacements: list[str]) -> pl.DataFrame:
+    fitting = names.filter(pl.col("text").str.contains(f"(?i-u){pattern}".replace(".", "(?u:.)")))
+    return pl.concat(
+        fitting.with_columns(
+            pl.col("text").str.replace(f"(?i){pattern}", "" if replacement == "-" else replacement),
+            origin=pl.col("origin").clip(Origin.VARIANT.value),
+        )
+        for replacement in replacements
+    )
+
+
+def with_variants(names: pl.DataFrame) -> pl.DataFrame:
+    """Each rewrite also applies to what the earlier ones made."""
+    # SNOMED CT writes "RA - Rheumatoid arthritis".
+    glossed = names.filter(pl.col("text").str.contains(r"^[A-Z][A-Za-z0-9]*[A-Z0-9] - "))
+    names = pl.concat([names, _rewritten(glossed, r"^(\w+) - (.+)$", ["$1", "$2"])])
+    for pattern, replacements in read_list("rewrites"):
+        names = pl.concat([names, _rewritten(names, pattern, replacements)])
+    opposites = (_rewritten(names, *line).with_columns(negated=True) for line in read_list("opposites"))
+    return pl.concat([names, *opposites]).rechunk()

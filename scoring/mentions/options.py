@@ -1,0 +1,62 @@
+"""What a run can be told: its settings, and the corrections that people or labelled files supply."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from scoring.errors import InputError
+
+PIPELINES = ("default", "paper")
+DISAMBIGUATIONS = ("DS+ED", "DS", "ED")
+
+
+@dataclass(frozen=True)
+class MentionOptions:
+    roots: tuple[str, ...] = ()  # only these concepts and their descendants are looked for
+    pipeline: str = "default"
+    disambiguation: str = "DS+ED"
+    nested: bool = False  # also report a mention that lies inside a longer one
+    embeddings: bool = False  # also look up, by meaning, the phrases that the dictionary misses
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "roots", tuple(self.roots))  # JSON brings a list
+        for value, choices in ((self.pipeline, PIPELINES), (self.disambiguation, DISAMBIGUATIONS)):
+            if value not in choices:
+                raise InputError(f"“{value}” is not a method. Choose one of {', '.join(choices)}.")
+
+    @property
+    def paper(self) -> bool:
+        return self.pipeline == "paper"
+
+
+@dataclass(frozen=True)
+class Alias:
+    phrase: str
+    code: str
+    negated: bool = False  # the phrase denies the concept, as "steady gait" denies ataxia
+
+
+def plain(phrase: str) -> str:
+    return " ".join(phrase.casefold().split())
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """An alias overrules the terminology's own names, and a stop phrase is never a mention."""
+
+    aliases: tuple[Alias, ...] = ()
+    stop_phrases: tuple[str, ...] = ()
+
+    def __or__(self, later: "Corrections") -> "Corrections":
+        """Both sets. Where both speak of a phrase, `later` wins."""
+        overruled = {plain(alias.phrase) for alias in later.aliases} | set(map(plain, later.stop_phrases))
+        return Corrections(
+            (*(alias for alias in self.aliases if plain(alias.phrase) not in overruled), *later.aliases),
+            (*(phrase for phrase in self.stop_phrases if plain(phrase) not in overruled), *later.stop_phrases),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, value: dict[str, Any]) -> Self:
+        return cls(tuple(Alias(**alias) for alias in value["aliases"]), tuple(value["stop_phrases"]))

@@ -1,0 +1,129 @@
+"""Finds the sets of nearby words that may make up a name, in any order, with small gaps and across a conjunction.
+
+Every set grows one word at a time, all sets at once. It grows only by a word that shares some name with its last
+word and with its first, which leaves few sets to look up however large the dictionary is.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from scoring.mentions import vocabulary as v
+from scoring.mentions import words
+from scoring.mentions.arrays import Indices, latest, ranges, running
+from scoring.mentions.dictionary import LONGEST_NAME, Dictionary, pair_hashes
+from scoring.mentions.layout import SITES, Layout
+from scoring.mentions.tokens import Tokens
+
+LONGEST_STEP = 6  # content words from one word of a span to the next
+MOST_SKIPPED = 1
+WIDEST = 62  # tokens, so that a span's words fit in a bit mask
+
+# What lies between the words of a span, as bits.
+COMMA, CONJUNCTION, SHARED_START, SHARED_END, PREPOSITION, COPULA, FILLER = (1 << bit for bit in range(7))
+COORDINATED = SHARED_START | SHARED_END
+
+_IMPLIED = np.array(
+    [[v.digest(words.sense(words.root(site[n]))[0]) if n < len(site) else 0 for site in SITES] for n in range(2)],
+    dtype=np.uint64,
+)
+
+
+@dataclass(frozen=True)
+class _Steps:
+    """From one word to a later one. Those that leave token i are bounds[i] to bounds[i + 1] - 1."""
+
+    bounds: Indices
+    target: Indices
+    skipped: Indices
+    between: Indices
+
+
+def _steps(tokens: Tokens, layout: Layout, dictionary: Dictionary, known: np.ndarray, longest: int) -> _Steps:
+    content = np.flatnonzero(tokens.is_content)
+    anchor, known = tokens.hashes("anchor", content), known[content]
+    clause = running(layout.opens_sentence | tokens.has(v.BREAK))[content + 1]
+    barriers = running(tokens.has(v.BARRIER, content))
+    depth = (running(tokens.has(v.OPENING)) - running(tokens.has(v.CLOSING)))[content]
+    sources, targets, near = [], [], np.flatnonzero(known)
+    for distance in range(1, longest + 1):
+        near = near[near + distance < len(content)]
+        near = near[(clause[near] == clause[near + distance]) & (barriers[near + distance] == barriers[near + 1])]
+        linked = near[known[near + distance]]
+        linked = linked[dictionary.pairs.may_hold(pair_hashes(anchor[linked], anchor[linked + distance]))]
+        linked = linked[depth[linked] == depth[linked + distance]]
+        sources.append(content[linked])
+        targets.append(content[linked + distance])
+    order = np.argsort(np.concatenate(sources), kind="stable")
+    source, target = np.concatenate(sources)[order], np.concatenate(targets)[order]
+
+    def count(flags: np.ndarray) -> Indices:
+        counts = running(flags)
+        return (counts[target] - counts[source + 1]).astype(np.int64)
+
+    solid = tokens.is_content & ~tokens.has(v.FILLER)
+    separator = tokens.has(v.COMMA | v.CONJUNCTION)
+    skipped, commas, conjunctions = count(solid), count(tokens.has(v.COMMA)), count(tokens.has(v.CONJUNCTION))
+    prepositions, copulas = count(tokens.has(v.PREPOSITION)), count(tokens.has(v.COPULA))
+    # "long fingers and toes" shares its start, and "upper and lower limb" its end.
+    listed = (skipped > 0) & (commas + conjunctions > 0)
+    shared_start = listed & (latest(separator)[target] > latest(solid)[target - 1])
+    shared_end = listed & ~shared_start & separator[source + 1] & (prepositions + copulas == 0)
+    parallel = (shared_start | shared_end) & (skipped <= commas + conjunctions + 1)
+    between = (
+        (commas > 0) * COMMA | (conjunctions > 0) * CONJUNCTION | (prepositions > 0) * PREPOSITION
+        | (copulas > 0) * COPULA | shared_start * SHARED_START | shared_end * SHARED_END
+        | (count(tokens.is_content) > skipped) * FILLER
+    )  # fmt: skip
+    keep = np.where(listed, parallel, skipped <= MOST_SKIPPED) & (prepositions <= 1)
+    bounds = np.append(0, np.cumsum(np.bincount(source[keep], minlength=len(tokens))))
+    return _Steps(bounds, target[keep], (skipped * ~listed)[keep], between[keep])
+
+
+def find_spans(tokens: Tokens, layout: Layout, dictionary: Dictionary, loose: bool) -> pl.DataFrame:
+    """Spans whose `key` may be in the dictionary. Bit k of `mask` says that token `first` + k is one of their words.
+
+    An `implied` span's key also has the body site that its heading names. Unless `loose`, words are adjacent.
+    """
+    known = dictionary.pairs.may_hold(tokens.records["anchor"])[tokens.piece] & tokens.is_content
+    steps = _steps(tokens, layout, dictionary, known, LONGEST_STEP if loose else 1)
+    first = last = np.flatnonzero(known)
+    key, mask = tokens.hashes("sense", first), np.ones(len(first), dtype=np.int64)
+    skipped = between = np.zeros(len(first), dtype=np.int64)
+    found = []
+    for size in range(1, LONGEST_NAME + 1):
+        readings = [(np.arange(len(first)), key, False)]
+        for implied in _IMPLIED if loose else ():
+            under = np.flatnonzero(implied[layout.site[first]])
+            readings.append((under, key[under] + implied[layout.site[first[under]]], True))
+        for rows, keys, is_implied in readings:
+            hit = dictionary.keys.may_hold(keys)
+            columns = {"first": first, "last": last, "mask": mask, "skipped": skipped, "between": between}
+            found.append(
+                {name: values[rows[hit]] for name, values in columns.items()}
+                | {"key": keys[hit], "words": np.full(hit.sum(), size), "implied": np.full(hit.sum(), is_implied)}
+            )
+        span, step = ranges(steps.bounds[last], steps.bounds[last + 1])
+        fits = (
+            (skipped[span] + steps.skipped[step] <= MOST_SKIPPED)
+            & ((between[span] & COORDINATED == 0) | (steps.between[step] & COORDINATED == 0))
+            & (steps.target[step] - first[span] < WIDEST)
+        )
+        if size > 1:
+            ends = pair_hashes(tokens.hashes("anchor", first[span]), tokens.hashes("anchor", steps.target[step]))
+            fits &= dictionary.pairs.may_hold(ends)
+        span, step = span[fits], step[fits]
+        if not len(span):
+            break
+        first, last = first[span], steps.target[step]
+        key, mask = key[span] + tokens.hashes("sense", last), mask[span] | (1 << (last - first))
+        skipped, between = skipped[span] + steps.skipped[step], between[span] | steps.between[step]
+    return pl.DataFrame({name: np.concatenate([part[name] for part in found]) for name in found[0]})
+
+
+def members(spans: pl.DataFrame) -> Indices:
+    """The tokens that are the words of each span, one span after another."""
+    first, mask = spans["first"].to_numpy(), spans["mask"].to_numpy()
+    span, token = ranges(first, spans["last"].to_numpy() + 1)
+    return token[(mask[span] >> (token - first[span])) & 1 > 0]

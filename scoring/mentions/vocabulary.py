@@ -1,0 +1,100 @@
+"""Everything that is known about one token, worked out once for each distinct token and held as numbers."""
+
+import re
+import struct
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.mentions import words
+from scoring.mentions.spelling import Speller
+from scoring.mentions.wordlists import read_list
+
+# A token's traits, as bits.
+(
+    WORD, NUMBER, LOWER, CAPITALS, ACRONYM, SPACED, NEW_LINE, NEW_PARAGRAPH,
+    ARTICLE, PREPOSITION, COPULA, CONJUNCTION, FILLER, BARRIER, SHORT, LETTERED,
+    COMMA, COLON, FULL_STOP, OPENING, CLOSING, HYPHEN, BREAK,
+    ORDINARY, MISSPELT, DENIED, ADJECTIVE, CONDITION, LETTER_A,
+) = (1 << bit for bit in range(29))  # fmt: skip
+FUNCTION = ARTICLE | PREPOSITION | COPULA | CONJUNCTION
+
+_CLASS_TRAITS = {
+    "article": ARTICLE, "preposition": PREPOSITION, "copula": COPULA, "conjunction": CONJUNCTION,
+    "filler": FILLER, "barrier": BARRIER, "short": SHORT, "lettered": LETTERED,
+}  # fmt: skip
+_CLASSES = {word: _CLASS_TRAITS[name] | ORDINARY for name, members in read_list("classes") for word in members}
+_MARKS = {
+    ",": COMMA, ":": COLON | BREAK, "(": OPENING, "[": OPENING, ")": CLOSING, "]": CLOSING,
+    **dict.fromkeys(".?!", FULL_STOP | BREAK), **dict.fromkeys("/&", CONJUNCTION),
+    **dict.fromkeys("-‐‑–", HYPHEN), **dict.fromkeys("'’\"“”", 0),
+}  # fmt: skip
+# Alone, only an adjective of this shape may stand for a noun of that shape: "anemic" for anemia, not "into" for intoeing.
+_ADJECTIVE = re.compile(r".{4}(?:ic|tous|sive|ced|ese)$|.{5}(?:ia|ism|aly)$|.{4}(?:ed|ing)$")
+_CONDITION = re.compile(r".{3}(?:ia|ism|aly|osis|ema|pnea|tension|athy|phy|yly|rgy|lepsy|hritis)$")
+
+# `sense` is the sum of the hashes of the word's one or two senses, and `anchor` is the first of them.
+RECORD = np.dtype(
+    [(name, "<u8") for name in ("form", "lemma", "root", "sense", "anchor")]
+    + [(name, "<i4") for name in ("traits", "indent", "width")]
+)
+_pack = struct.Struct("<5Q3i").pack
+_REMEMBERED = 500_000
+
+
+@lru_cache(maxsize=4096)
+def digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
+
+
+def _shape(token: str) -> int:
+    if token.islower() and token[0].isalpha():
+        return WORD | LOWER
+    if token[0].isdigit() and not token.isupper():
+        return WORD | NUMBER
+    capitals = sum(map(str.isupper, token))
+    shouted = CAPITALS if capitals == len(token) > 1 else 0
+    return WORD | shouted | (ACRONYM if capitals > 1 or (capitals and token[-1].isdigit()) else 0)
+
+
+class Vocabulary:
+    """Describes tokens. With a `speller`, an unknown word is read as the known word that it was meant to be."""
+
+    def __init__(self, speller: Speller | None = None) -> None:
+        self._speller = speller
+        self._piece = lru_cache(_REMEMBERED)(self._describe_piece)
+        self._word = lru_cache(_REMEMBERED)(self._describe_word)
+
+    def describe(self, pieces: Iterable[str]) -> NDArray[np.void]:
+        """One `RECORD` for each piece, which is a token with the white space before it."""
+        return np.frombuffer(b"".join(map(self._piece, pieces)), dtype=RECORD)
+
+    def _describe_piece(self, piece: str) -> bytes:
+        token = piece.lstrip() or piece[-1]
+        indent = len(piece) - len(token)
+        traits = SPACED if indent else 0
+        if lines := piece.count("\n") or piece.count("\r"):
+            traits |= NEW_LINE | (NEW_PARAGRAPH if lines > 1 else 0)
+        if not token[0].isalnum():
+            return _pack(digest(token), 0, 0, 0, 0, traits | _MARKS.get(token, BREAK), indent, len(piece))
+        *hashes, word_traits = self._word(words.form(token))
+        return _pack(*hashes, traits | word_traits | _shape(token), indent, len(piece))
+
+    def _describe_word(self, form: str) -> tuple[int, ...]:
+        traits = _CLASSES.get(form, 0) | (LETTER_A if form == "a" else 0)
+        lemmas = [words.lemma(form)]
+        if self._speller and not traits:
+            if self._speller.is_ordinary(form):
+                traits |= ORDINARY
+            elif form.startswith("non") and self._speller.is_denial(lemmas[0]):
+                lemmas, traits = [lemmas[0].removeprefix("non")], DENIED
+            elif mended := self._speller.mend(lemmas[0]):
+                lemmas, traits = mended, MISSPELT
+        traits |= (ADJECTIVE if _ADJECTIVE.search(form) else 0) | (CONDITION if _CONDITION.search(lemmas[0]) else 0)
+        roots = [words.root(lemma) for lemma in lemmas]
+        senses = [part for root in roots for part in words.sense(root)]
+        sums = (sum(map(digest, parts)) % 2**64 for parts in (lemmas, roots, senses))
+        return digest(form), *sums, digest(senses[0]), traits
