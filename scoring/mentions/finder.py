@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from scoring.corpus import MENTION_SCHEMA
+from scoring.embeddings import load_encoder
 from scoring.mentions import vocabulary as v
 from scoring.mentions.candidates import MATCHES, find_candidates, trait
 from scoring.mentions.context import Context
@@ -14,6 +15,7 @@ from scoring.mentions.definitions import apply_definitions
 from scoring.mentions.dictionary import Dictionary
 from scoring.mentions.disambiguation import PASSAGE, edit_scores, subgraph_scores, winners
 from scoring.mentions.layout import SECTION_NAMES, Layout, read_layout
+from scoring.mentions.meaning import MeaningIndex
 from scoring.mentions.options import Corrections, MentionOptions
 from scoring.mentions.rules import STANDING, judge_names, judge_overlaps
 from scoring.mentions.tokens import Tokens, tokenize
@@ -50,6 +52,9 @@ class Finder:
         progress("Building the dictionary")
         self.terminology, self.options = terminology, options
         self._dictionary = Dictionary(terminology, options.roots, corrections, mend=not options.paper)
+        self._meanings = (
+            MeaningIndex(self._dictionary.entries, load_encoder(), progress) if options.embeddings else None
+        )
         concepts = terminology.concepts
         self._codes = concepts["code"].rechunk()
         self._code_type = pl.Enum(self._codes)
@@ -129,7 +134,8 @@ class Finder:
         rows = judge_names(rows, self._structure, self._entire, paper)
         if not paper:
             rows = apply_definitions(rows, tokens, layout)
-        return judge_overlaps(rows, self.options.nested)
+        rows = judge_overlaps(rows, self.options.nested)
+        return self._meanings.extend(rows, tokens, layout) if self._meanings else rows
 
     def _placed(self, rows: pl.DataFrame, note_ids: pl.Series, tokens: Tokens, layout: Layout) -> pl.DataFrame:
         """Candidates in reading order, with their offsets, text and context."""
