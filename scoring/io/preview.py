@@ -1,0 +1,21 @@
+"""What a user sees, and may correct, before an import starts."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`rows` of a note file hold note text, so they are shown and never stored."""
+
+    format: str
+    title: str
+    files: list[str]
+    header: list[str] = field(default_factory=list)  # the file's own columns; empty unless it is a table
+    rows: list[list[str]] = field(default_factory=list)
+    fields: list[str] = field(default_factory=list)  # the columns that the reader looks for
+    required: list[str] = field(default_factory=list)
+    mapping: dict[str, str] = field(default_factory=dict)  # from a field to the header that it is read from
+    sheets: list[str] = field(default_factory=list)
+    sheet: str = ""
+    encoding: str = ""
+    problem: str = ""  # why the import would fail as it stands

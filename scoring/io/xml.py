@@ -1,0 +1,42 @@
+"""XML, read with nothing fetched and with libxml2's limits on nesting and entity expansion left on."""
+
+import re
+
+from lxml import etree
+
+from scoring.errors import InputError
+from scoring.io.sources import Source
+from scoring.io.text import opening
+
+Element = etree._Element
+
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_FIRST_TAG = re.compile(r"<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)(?:\s|/?>)")
+_CAUSES = {
+    "amplification|entity reference loop|entity nesting": "expands its XML entities beyond the limit",
+    "Excessive depth": "nests its elements beyond the limit of 256",
+    "Entity .* not defined": "uses an XML entity that is external or undeclared, and nothing is ever fetched",
+    "Premature end|Couldn't find end|not terminated|not finished": "is cut short. Download or copy it again",
+}
+
+
+def root_name(source: Source) -> str:
+    """The local name of the first element, or "" if the file does not look like XML."""
+    start = opening(source)
+    tag = _FIRST_TAG.search(_COMMENT.sub("", start)) if start.startswith("<") else None
+    return tag[1] if tag else ""
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def parse_xml(source: Source) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities="internal", no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(source.read(), parser)
+    except etree.XMLSyntaxError as error:
+        causes = (cause for sign, cause in _CAUSES.items() if re.search(sign, error.msg))
+        raise InputError(f"{source.name} {next(causes, f'is not well-formed XML: {error.msg}')}.") from None
