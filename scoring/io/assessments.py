@@ -76,6 +76,8 @@ def _wide(frame: pl.DataFrame, table: Table, source: Terminology) -> pl.DataFram
             raise InputError(f"{table.file} has two columns for the item {item}. Keep one.")
     if not columns:
         return frame.clear()
+    blank = pl.all_horizontal(frame[header] == "" for header in columns.values())
+    frame = table.report.skip(frame, blank, "rows without answers")
     # Rows that nothing tells apart are still separate assessments.
     numbered = pl.format("{} (row {})", "assessment", "row").str.strip_chars()
     occasion = pl.when(pl.len().over(_KEY) > 1).then(numbered).otherwise("assessment")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from scoring.terminology import EdgeKind, Terminology
 
 _OFFERED = 3
-_LEAST_SIMILARITY = 0.5
+_LEAST_SIMILARITY, _LEAST_FOR_A_NEW_ITEM = 0.5, 0.4
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,14 @@ def find_replacements(
     labels = dict(new.concepts.filter("active").select("code", "label").iter_rows())
     found = {code: _follow(code, successors, labels) for code in retired}
     orphans = {code: old[code].names for code in retired if not found[code] and code in old}
-    return found | similar_wording(orphans, new, offered)
+    found |= similar_wording(orphans, new, offered)
+    # A questionnaire asks nothing twice, so an item's successor is likelier to be new than to be its closest neighbour.
+    items = {code: names for code, names in orphans.items() if old[code].section}
+    added = [code for code in offered if code not in old]
+    for code, fresh in similar_wording(items, new, added, _LEAST_FOR_A_NEW_ITEM).items():
+        named = tuple(replace(match, reason="new item with similar wording") for match in fresh)
+        found[code] = named + tuple(match for match in found[code] if match.code in old)
+    return found
 
 
 def _follow(
@@ -60,7 +67,7 @@ def _follow(
 
 
 def similar_wording(
-    names: Mapping[str, Sequence[str]], release: Terminology, among: Collection[str]
+    names: Mapping[str, Sequence[str]], release: Terminology, among: Collection[str], least: float = _LEAST_SIMILARITY
 ) -> dict[str, tuple[Replacement, ...]]:
     """For each key, the concepts with a name closest to one of its names: the cosine of TF-IDF character trigrams."""
     if not names or not among:
@@ -74,7 +81,7 @@ def similar_wording(
     found = {}
     for key, own in names.items():
         scores = (vectorizer.transform(own) @ by_trigram).toarray().max(axis=0)
-        close = np.flatnonzero(scores >= _LEAST_SIMILARITY)
+        close = np.flatnonzero(scores >= least)
         best = known[close].with_columns(score=scores[close]).sort("score", descending=True, maintain_order=True)
         found[key] = tuple(
             Replacement(code, label, "similar wording", round(score, 3))

@@ -35,10 +35,6 @@ _MDS_GROUPS = {
     "section-x": ("Section X: correction request", _property("section") == "X"),
     "section-z": ("Section Z: assessment administration", _property("section") == "Z"),
     "free-form": ("Text, date and diagnosis code items", pl.col("tag").is_in(FREE_FORM_TYPES)),
-    "administrative-numbers": (
-        "Numbers in section A: identification",
-        (_property("section") == "A") & (pl.col("tag") == "Number"),
-    ),
     _DEFAULT: ("Coded, checklist and clinical number items", pl.lit(True)),
 }
 

@@ -136,7 +136,7 @@ def _refuse_reversed(
 
 
 def _distinct(rows: Rows, report: Report, file: str) -> list[Link]:
-    """One link per pair and perspective. A decision outranks a proposal, and decisions that disagree are all refused."""
+    """One link per pair and perspective. A decision outranks a proposal, and decisions that disagree are refused."""
     repeats: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for row, link in rows.items():
         repeats[link.source_code, link.target_code, link.perspective].append(row)

@@ -107,7 +107,7 @@ def _date(text: str) -> datetime.date | None:
 
 
 def _confidence(text: str) -> float | None:
-    if not text:
+    if folded(text) in ("", "na", "nan"):
         return None
     try:
         value = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)

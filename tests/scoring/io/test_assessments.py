@@ -27,7 +27,7 @@ def test_wide_and_long_tables_give_the_same_answers_without_names(read):
 
 
 def test_a_residents_several_rows_stay_separate_assessments(read):
-    answers = read("resident,C1\nann,0\nann,1\nbob,1\n").answers
+    answers = read("resident,C1\nann,0\nann,1\nbob,1\nEnd of report,\n").answers
     assert answers["assessment"].to_list() == ["(row 2)", "(row 3)", ""]
 
 
