@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -142,3 +143,10 @@ def set_aside(workers: Collection[str]) -> None:
     Job.objects.filter(worker__in=workers, state=Job.State.RUNNING).update(tries=0)
     release(Job.objects.filter(worker__in=workers))
     Worker.objects.filter(name__in=workers).delete()
+
+
+def sweep() -> None:
+    """Forget finished housekeeping, and workers that have gone."""
+    long_ago = timezone.now() - timedelta(hours=1)
+    Worker.objects.filter(seen__lt=long_ago).delete()
+    Job.objects.filter(state=Job.State.DONE, user=None, parent=None, finished__lt=long_ago).delete()

@@ -5,23 +5,26 @@ import threading
 from collections.abc import Collection
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import close_old_connections
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from annotations.jobs import services
-from annotations.jobs.models import WORKER_SILENCE, Job, Worker
+from annotations.jobs.models import Job, Worker
 from annotations.jobs.run import Run
 
 logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 4
-HOUSEKEEPING_KEPT = timedelta(hours=1)
+CHORES_EVERY = timedelta(minutes=1)
 
 
 class JobWorker:
     def __init__(self, name: str, queues: Collection[str]) -> None:
         self.name, self.queues = name, queues
         self._run: Run | None = None
+        self._next_chores = timezone.now() + CHORES_EVERY
         self._stopping = threading.Event()
 
     def work(self, job_id: int) -> None:
@@ -63,9 +66,7 @@ class JobWorker:
         # This worker is idle, so the messages for any queued jobs have been lost.
         for job in Job.objects.filter(state=Job.State.QUEUED, queue__in=self.queues).order_by("pk")[:100]:
             services.wake(job)
-        for stale in (
-            Worker.objects.filter(seen__lt=now - 10 * WORKER_SILENCE),
-            Job.objects.filter(state=Job.State.DONE, user=None, parent=None, finished__lt=now - HOUSEKEEPING_KEPT),
-        ):
-            if stale.exists():
-                stale.delete()
+        if now >= self._next_chores:
+            self._next_chores = now + CHORES_EVERY
+            for chore in settings.CHORES:
+                import_string(chore)()

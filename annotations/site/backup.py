@@ -16,7 +16,7 @@ from scoring.errors import InputError
 
 DATABASE = "database.sqlite3"
 FILES = "files"
-NOT_KEPT = {"backups", "derived", "tmp"}
+NOT_KEPT = {"backups", "derived", "tmp", "uploads"}
 
 
 def _stored_files() -> Iterator[Path]:

@@ -16,7 +16,7 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def _opened(output: Path | None) -> Iterator[IO[bytes]]:
+def opened(output: Path | None) -> Iterator[IO[bytes]]:
     """A failed command leaves an earlier file of the same name as it was."""
     if output is None:
         yield sys.stdout.buffer
@@ -36,14 +36,14 @@ def _opened(output: Path | None) -> Iterator[IO[bytes]]:
 
 def write_table(frames: pl.DataFrame | Iterable[pl.DataFrame], output: Path | None) -> None:
     """Write one frame, or a stream of frames with the same columns, as TSV."""
-    with _opened(output) as stream:
+    with opened(output) as stream:
         for number, frame in enumerate([frames] if isinstance(frames, pl.DataFrame) else frames):
             plain = frame.fill_nan(None).with_columns(pl.col(pl.String).replace("", None))
             stream.write(plain.write_csv(separator="\t", include_header=number == 0).encode())
 
 
 def write_json(value: object, output: Path | None) -> None:
-    with _opened(output) as stream:
+    with opened(output) as stream:
         stream.write(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False).encode() + b"\n")
 
 
