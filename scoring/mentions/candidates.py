@@ -5,6 +5,7 @@ import polars as pl
 
 from scoring.mentions import spans as s
 from scoring.mentions import vocabulary as v
+from scoring.mentions.arrays import after
 from scoring.mentions.dictionary import Dictionary
 from scoring.mentions.layout import Layout
 from scoring.mentions.names import Origin
@@ -19,6 +20,11 @@ EXACT, INFLECTION, WORD_ORDER, DERIVATION, SYNONYMOUS, MISSPELLING, GAP, COORDIN
     range(len(MATCHES))
 )
 SHORTEST_LONE_MISSPELLING = 9  # a shorter word, with no other to confirm it, is more often a different word
+
+import os
+
+LABEL_FIRST = bool(int(os.environ.get("LF", 1)))
+MOST_LIBERTIES = int(os.environ.get("ML", 3))
 
 _SIGNATURES = ("exact", "inflected", "ordered", "lemmas", "roots")
 _col = pl.col
@@ -37,7 +43,9 @@ def trait(traits: int) -> pl.Expr:
     return (_col("traits") & traits) > 0
 
 
-def _described(spans: pl.DataFrame, tokens: Tokens) -> pl.DataFrame:
+def _described(spans: pl.DataFrame, tokens: Tokens, layout: Layout, dictionary: Dictionary) -> pl.DataFrame:
+    known = dictionary.pairs.may_hold(tokens.records["anchor"])[tokens.piece]
+    open_class = known & tokens.is_content & ~tokens.has(v.FILLER | v.BARRIER | v.NUMBER) & ~layout.opens_sentence
     sizes, at = spans["words"].to_numpy(), s.members(spans)
     first, last = spans["first"].to_numpy(), spans["last"].to_numpy()
     hashes = signatures(tokens, at, sizes)
@@ -46,6 +54,8 @@ def _described(spans: pl.DataFrame, tokens: Tokens) -> pl.DataFrame:
         traits=np.bitwise_or.reduceat(tokens.records["traits"][tokens.piece[at]], np.cumsum(sizes) - sizes),
         length=tokens.end(last) - tokens.start(first),
         shouted=tokens.shouted[first],
+        continues=after(open_class)[last],
+        ends_in_modifier=tokens.has(v.MODIFIER, last),
         span_before=tokens.hashes("form", first - 1) * ~tokens.opens_text[first],
         span_after=tokens.hashes("form", (last + 1) % max(len(tokens), 1))
         * (last + 1 < tokens.bounds[tokens.text[last] + 1]),
@@ -73,30 +83,80 @@ def _match() -> pl.Expr:
     )  # fmt: skip
 
 
-def _is_plausible() -> pl.Expr:
-    """The looser the match, the more it must have to confirm it."""
-    likeness, alone = _col("likeness"), (_col("words") == 1) & (_col("size") == 1) & ~_col("implied")
-    lone_word = (
+def _name_has(traits: int) -> pl.Expr:
+    """Of a name that is one word."""
+    return (_col("name_traits") & traits) > 0
+
+
+def _lone_word_fits() -> pl.Expr:
+    """With no other word to confirm it, a word must be the name, or be related to it in one of a few safe ways."""
+    likeness = _col("likeness")
+    derived = (trait(v.ADJECTIVE) & _name_has(v.CONDITION)) | (_name_has(v.GERUND) & (_col("origin") == Origin.LABEL))
+    return (
         pl.when(_same("exact")).then(True)
         .when(_col("acronym") | (_col("length") <= 3)).then(False)
         .when(trait(v.MISSPELT)).then((likeness == INFLECTION) & (_col("length") >= SHORTEST_LONE_MISSPELLING))
-        .otherwise((likeness == INFLECTION) | ((likeness == DERIVATION) & trait(v.ADJECTIVE) & _col("condition")))
+        .otherwise((likeness == INFLECTION) | ((likeness == DERIVATION) & derived))
     )  # fmt: skip
-    in_order = _same("ordered")
+
+
+def _liberties() -> pl.Expr:
+    """In how many ways a span departs from a name."""
+    return pl.sum_horizontal(
+        ~_same("ordered") & ~_col("implied"),
+        _col("likeness") >= DERIVATION,
+        _col("skipped") * 2,
+        crosses(s.COORDINATED),
+        crosses(s.COMMA),
+        trait(v.MISSPELT),
+        _col("origin") == Origin.RELATED,
+        _col("implied") & (_col("origin") == Origin.RELATED),
+    )
+
+
+def _is_plausible() -> pl.Expr:
+    """The looser the match, the more it must have to confirm it."""
+    likeness, in_order, implied = _col("likeness"), _same("ordered"), _col("implied")
+    alone = (_col("words") == 1) & (_col("size") == 1)
     # Words on either side of a comma or an "and" belong together only if the name has them so.
     joined = (
-        ~crosses(s.COMMA | s.CONJUNCTION)
-        | crosses(s.COORDINATED)
-        | (in_order & (_col("joined") | ~crosses(s.CONJUNCTION)))
+        pl.when(crosses(s.COORDINATED))
+        .then(in_order | ~crosses(s.COMMA))
+        .when(crosses(s.CONJUNCTION))
+        .then(in_order & _col("joined"))
+        .when(crosses(s.COMMA))
+        .then(in_order & ~_col("joined"))
+        .otherwise(True)
+    )
+    # In "small umbilical hernia" and "ear with abnormal helix", the last word of the span belongs to what follows.
+    rearranged = (
+        ~in_order
+        | (_col("skipped") > 0)
+        | crosses(s.SHARED_START | s.COMMA)
+        | _col("negated")
+        | (crosses(s.PREPOSITION) & ~_col("prepositional"))
+    )
+    cut_short = _col("continues") & (
+        (rearranged & ~alone) | implied | ((likeness >= DERIVATION) & _col("ends_in_modifier"))
     )
     return (
-        (~alone | lone_word)
+        (~alone | _lone_word_fits())
         & joined
+        & ~cut_short
+        & (_liberties() <= MOST_LIBERTIES)
+        & ~((_col("skipped") > 0) & crosses(s.COPULA | s.ATTACHED))
         & ((_col("before") == 0) | _same("before"))
         & ((_col("after") == 0) | _same("after"))
-        & ((_col("concept") >= 0) | ((likeness <= INFLECTION) & ~_col("implied")))
-        & ~(_col("implied") & (_col("size") == 1))
-        & (trait(v.LOWER | v.ACRONYM | v.CAPITALS) | (_col("length") > 2))
+        & ((_col("concept") >= 0) | ((likeness <= INFLECTION) & (_col("skipped") == 0) & ~crosses(s.COORDINATED)))
+        & ~(
+            implied
+            & (
+                (_col("size") == 1)
+                | trait(v.ACRONYM) & ~_col("shouted")
+                | ((_col("words") == 1) & trait(v.VAGUE | v.BARRIER))
+            )
+        )
+        & (trait(v.LOWER | v.ACRONYM | v.CAPITALS) | (_col("length") > 2) | (_col("origin") == Origin.ALIAS))
     )
 
 
@@ -105,7 +165,7 @@ def find_candidates(tokens: Tokens, layout: Layout, dictionary: Dictionary, pape
     spans = s.find_spans(tokens, layout, dictionary, loose=not paper)
     span, entry = dictionary.look_up(spans["key"].to_numpy())
     found = np.bincount(span, minlength=spans.height) > 0
-    spans, span = _described(spans.filter(found), tokens), (np.cumsum(found) - 1)[span]
+    spans, span = _described(spans.filter(found), tokens, layout, dictionary), (np.cumsum(found) - 1)[span]
     rows = pl.concat([spans[span], dictionary.entries.drop("name")[entry]], how="horizontal")
     origin, likeness = _col("origin"), _col("likeness")
     as_in_paper = (likeness <= INFLECTION) & (origin < Origin.VARIANT) & ~crosses(s.COMMA)
@@ -116,6 +176,8 @@ def find_candidates(tokens: Tokens, layout: Layout, dictionary: Dictionary, pape
             2 * (likeness - 1).clip(0)
             + origin.is_in([Origin.RELATED, Origin.VARIANT]) * 3
             + (origin != Origin.ALIAS)
+            + (origin == Origin.IDIOM) * 3
+            + ((origin == Origin.SYNONYM) & ~_col("acronym") & LABEL_FIRST)
             + _col("negated")
         )
     )
@@ -125,8 +187,8 @@ def find_candidates(tokens: Tokens, layout: Layout, dictionary: Dictionary, pape
         .filter(_is_plausible(), as_in_paper if paper else True)
         .select(
             "span", "last", "words", "implied", "between", "skipped", "traits", "shouted", "mask", "first",
-            "concept", "slot", "entry", "origin", "negated", "acronym", "brand", "no_label_fits", "no_name_fits",
-            in_order=_same("ordered"), match=_match().cast(pl.Int8), distance=distance.cast(pl.Int8),
+            "concept", "slot", "entry", "origin", "negated", "acronym", "brand", "no_label_fits", "no_name_fits", "name_traits",
+            weak=_col("weak") & (not paper), in_order=_same("ordered"), match=_match().cast(pl.Int8), distance=distance.cast(pl.Int8),
         )
         .sort("span", "concept", "distance", "acronym", "match", "entry")
         .filter(((_col("span") != _col("span").shift()) | (_col("concept") != _col("concept").shift())).fill_null(True))

@@ -1,15 +1,17 @@
 """Which concepts go together: counts from a corpus, and the links that disambiguation reads from them."""
 
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 import polars as pl
 
 from scoring.mentions.arrays import Flags, HashFilter, Indices
-from scoring.terminology import Terminology
+from scoring.terminology import Hierarchy, Terminology
 
 COOCCURRENCE_SCHEMA = pl.Schema({"code_a": pl.String(), "code_b": pl.String(), "count": pl.Int64()})
 WINDOW = 5  # mentions to either side
+BRANCH_SHARE, SMALL_BRANCH = 0.04, 20
 _MERGE_AT = 4_000_000  # rows
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -44,15 +46,34 @@ def merge_cooccurrence(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return total(pending).sort("code_a", "code_b")
 
 
+def branches(hierarchy: Hierarchy) -> list[Indices]:
+    """For each concept, its highest ancestor that covers little of the terminology: by first parents, and by last."""
+    starts, parents = hierarchy.parents.indptr, np.append(hierarchy.parents.indices, 0)
+    every, is_root = np.arange(hierarchy.size), np.diff(starts) == 0
+    found = []
+    for row in (starts[:-1], starts[1:] - 1):
+        parent = np.where(is_root, every, parents[row])
+        covered, climbing = np.ones(hierarchy.size, dtype=np.int64), every
+        while len(climbing := parent[climbing[~is_root[climbing]]]):
+            covered += np.bincount(climbing, minlength=hierarchy.size)
+        narrow = (covered[parent] <= max(BRANCH_SHARE * hierarchy.size, SMALL_BRANCH)) & ~is_root[parent]
+        top = np.where(narrow, parent, every)
+        while (top != top[top]).any():
+            top = top[top]
+        found.append(top)
+    return found
+
+
 class Links:
     """The edges of the paper's concept graph: any two concepts that have occurred together.
 
     Beyond the paper, they must have done so at least as often as by chance, n(a, b) ≥ n(a) · n(b) / N, and a concept is
-    also linked to itself and to its neighbours in the terminology, so that a single note can be disambiguated.
+    also linked to its neighbours and its own branch in the terminology, so that a single note can be disambiguated.
     """
 
     def __init__(self, terminology: Terminology, counts: pl.DataFrame | None, paper: bool) -> None:
         self._size = len(terminology)
+        self._branches = [] if paper else branches(terminology.hierarchy)
         known = pl.Enum(terminology.concepts["code"])
         counts = pl.DataFrame(schema=COOCCURRENCE_SCHEMA) if counts is None else counts
         counts = counts.with_columns(pl.col("code_a", "code_b").cast(known, strict=False).to_physical()).drop_nulls()
@@ -60,11 +81,7 @@ class Links:
         if not paper:
             expected = np.bincount(a, n)[a] * np.bincount(b, n)[b] / max(n.sum(), 1)
             sources, targets = terminology.edge_ends
-            every = np.arange(self._size)
-            a, b = (
-                np.concatenate([a[n >= expected], sources, every]),
-                np.concatenate([b[n >= expected], targets, every]),
-            )
+            a, b = np.append(a[n >= expected], sources), np.append(b[n >= expected], targets)
         self._pairs = np.sort(self._keys(a, b))
         self._filter = HashFilter(self._pairs)
 
@@ -75,4 +92,6 @@ class Links:
         keys = self._keys(a, b)
         found = self._filter.may_hold(keys)
         found[found] = self._pairs[np.searchsorted(self._pairs, keys[found]) % max(len(self._pairs), 1)] == keys[found]
+        for one, other in product(self._branches, repeat=2):
+            found |= one[a] == other[b]
         return found

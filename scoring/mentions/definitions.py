@@ -54,6 +54,7 @@ def apply_definitions(candidates: pl.DataFrame, tokens: Tokens, layout: Layout) 
     defined = meanings.join(uses, left_on="last", right_on="definition")
 
     listed = (_col("words") == 1) & _col("first").is_in(uses["token"].implode())
+    candidates = candidates.with_columns(weak=_col("weak") & ~listed)
     own = candidates.filter(STANDING, listed)
     # An alias wins. So does the release's own entry, when only the tail of the long form was recognised.
     partial = _col("meaning_start") > _col("long_start")
@@ -65,7 +66,15 @@ def apply_definitions(candidates: pl.DataFrame, tokens: Tokens, layout: Layout) 
     )
     candidates = remove(candidates, "defined otherwise", listed & ~_col("first").is_in(kept))
     defined = defined.filter(~_col("token").is_in(kept)).with_columns(
-        span=-1 - _col("token"), first="token", last="token", mask=1, words=1, between=0, skipped=0, match=DEFINED
+        span=-1 - _col("token"),
+        first="token",
+        last="token",
+        mask=1,
+        words=1,
+        between=0,
+        skipped=0,
+        match=DEFINED,
+        weak=False,
     )
     defined = defined.select(candidates.columns).cast(candidates.schema)
     repeated = (_col("words") == 1) & pl.struct("first", "concept").is_in(

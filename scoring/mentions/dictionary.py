@@ -70,7 +70,9 @@ def encode(names: pl.DataFrame, vocabulary: v.Vocabulary) -> Encoded:
             **signatures(tokens, members, sizes),
             size=sizes.astype(np.int8),
             acronym=alone & tokens.has(v.ACRONYM, first) & (tokens.length(first) <= LONGEST_ACRONYM),
-            condition=alone & tokens.has(v.CONDITION, first),
+            prepositional=count(tokens.has(v.PREPOSITION))[usable] > 0,
+            name_traits=tokens.records["traits"][tokens.piece[first]] * alone,
+            short=alone & (tokens.length(first) <= 2),
             joined=count(tokens.has(v.CONJUNCTION))[usable] > 0,
             before=tokens.hashes("form", opening)
             * (alone & (opening < first) & tokens.has(v.FUNCTION & ~v.ARTICLE, opening)),
@@ -84,10 +86,36 @@ def encode(names: pl.DataFrame, vocabulary: v.Vocabulary) -> Encoded:
 def _with_abbreviations(entries: pl.DataFrame, vocabulary: v.Vocabulary) -> Encoded:
     """Common shorthand, for the concepts that bear its long forms."""
     lines = [(short, long) for short, longs in read_list("abbreviations") for long in longs]
-    long_forms = encode(pl.DataFrame(lines, schema=["short", "text"], orient="row"), vocabulary).entries
-    names = entries.filter(~pl.col("negated")).join(long_forms.select("short", "lemmas"), on="lemmas")
+    long_forms = encode(pl.DataFrame(lines, schema=["shorthand", "text"], orient="row"), vocabulary).entries
+    names = entries.filter(~pl.col("negated")).join(long_forms.select("shorthand", "lemmas"), on="lemmas")
     origin = pl.lit(Origin.ABBREVIATION.value, pl.Int8)
-    return encode(names.select("concept", "name", origin=origin, text="short", negated="negated"), vocabulary)
+    return encode(names.select("concept", "name", origin=origin, text="shorthand", negated="negated"), vocabulary)
+
+
+def _idioms(vocabulary: v.Vocabulary) -> Encoded:
+    phrases = pl.DataFrame({"name": [phrase for _, phrases in read_list("idioms") for phrase in phrases]})
+    origin = pl.lit(Origin.IDIOM.value, pl.Int8)
+    return encode(
+        phrases.select(pl.lit(-1, pl.Int32).alias("concept"), "name", origin=origin, text="name", negated=False),
+        vocabulary,
+    )
+
+
+def _with_doubts(entries: pl.DataFrame, vocabulary: v.Vocabulary) -> pl.DataFrame:
+    """An acronym is `weak` if it is known to mean other things too, or is too short to be trusted."""
+    lines = [(short, len(longs)) for short, longs in read_list("abbreviations")]
+    listed = encode(pl.DataFrame(lines, schema=["text", "meanings"], orient="row"), vocabulary).entries
+    meanings = pl.col("exact").replace_strict(listed["exact"], listed["meanings"], default=0)
+    usual = pl.struct("exact", "concept").is_in(
+        entries.filter(pl.col("origin") == Origin.ABBREVIATION)
+        .select(pl.struct("exact", "concept"))
+        .to_series()
+        .implode()
+    )
+    acronyms = entries.filter("acronym").with_columns(
+        weak=(meanings > 1) | (~usual & ((meanings > 0) | pl.col("short")))
+    )
+    return pl.concat([entries.filter(~pl.col("acronym")).with_columns(weak=False), acronyms]).drop("short")
 
 
 def _validated(entries: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
@@ -127,11 +155,14 @@ def _build(terminology: Terminology, roots: tuple[str, ...], folder: Path) -> No
     variants = with_variants(names)
     parts = [encode(variants.slice(start, _BLOCK), vocabulary) for start in range(0, variants.height + 1, _BLOCK)]
     parts.append(_with_abbreviations(pl.concat(part.entries for part in parts), vocabulary))
+    parts.append(_idioms(vocabulary))
     entries = _with_substances(
         _validated(pl.concat(part.entries for part in parts), names), terminology, concepts["concept"]
     )
-    entries = entries.sort("key", "concept", "origin", "negated", "name", "exact").filter(
-        pl.struct("exact", "concept", "negated", "acronym").is_first_distinct()
+    entries = (
+        _with_doubts(entries, vocabulary)
+        .sort("key", "concept", "origin", "negated", "name", "exact")
+        .filter(pl.struct("exact", "concept", "negated", "acronym").is_first_distinct())
     )
     entries.write_ipc(folder / "entries.arrow", compression="lz4")
     np.save(folder / "pairs.npy", pl.Series(np.concatenate([part.pairs for part in parts])).unique().to_numpy())
@@ -167,7 +198,7 @@ class Dictionary:
 
         added = encode(_correction_names(terminology, roots, corrections), v.Vocabulary())
         if added.entries.height:
-            extra = added.entries.with_columns(no_label_fits=False, no_name_fits=False, brand=False)
+            extra = added.entries.with_columns(no_label_fits=False, no_name_fits=False, brand=False, weak=False)
             entries = entries.merge_sorted(extra.select(entries.columns).sort("key", maintain_order=True), "key")
         lemmas += [words.lemma(words.form(word)) for word in added.lemmas]
 
@@ -180,7 +211,7 @@ class Dictionary:
             pl.col("concept") >= 0, pl.col("concept").min().over("key") != pl.col("concept").max().over("key")
         )
         self.contested = np.zeros(len(terminology), dtype=np.bool_)  # concepts that share a name with another
-        self.contested[shared["concept"].to_numpy()] = True
+        self.contested[shared["concept"].append(self.entries.filter("weak")["concept"]).to_numpy()] = True
 
     def look_up(self, keys: Hashes) -> tuple[Indices, Indices]:
         """Every entry under each key, as (which key, entry)."""

@@ -48,20 +48,23 @@ def _prune(passage: Indices, mention: Indices, edit: NDArray[np.float64], one: I
 
 
 def subgraph_scores(
-    passage: Indices, mention: Indices, concept: Indices, edit: NDArray[np.float64], links: Links
-) -> NDArray[np.float64]:
+    passage: Indices, mention: Indices, concept: Indices, edit: NDArray[np.float64], weak: Flags, links: Links
+) -> tuple[NDArray[np.float64], Flags]:
     """s_ds = (connected candidates) × (connected mentions), as a share of its mention's total; NaN once pruned.
 
     Rows are candidates, sorted by passage and mention. A mention with no connections shares its score evenly.
+    `weak` candidates lend no support. Also says whether each mention has a candidate that is connected or not weak.
     """
-    rivals = np.flatnonzero(np.bincount(mention)[mention] > 1)
+    rivals = np.flatnonzero((np.bincount(mention)[mention] > 1) | weak)
     one, other = _edges(passage, mention, concept, rivals, links)
+    one, other = one[~weak[other]], other[~weak[other]]
     alive = _prune(passage, mention, edit, one, other)
     one, other = one[alive[other]], other[alive[other]]
     new_mention = (np.diff(one, prepend=-1) != 0) | (np.diff(mention[other], prepend=-1) != 0)
     raw = np.bincount(one, minlength=len(mention)) * np.bincount(one[new_mention], minlength=len(mention)) * alive
+    supported = np.bincount(mention, raw + ~weak)[mention] > 0
     raw = np.where(np.bincount(mention, raw)[mention] > 0, raw, alive)
-    return np.where(alive, raw / np.bincount(mention, raw)[mention], np.nan)
+    return np.where(alive, raw / np.bincount(mention, raw)[mention], np.nan), supported
 
 
 def winners(mention: Indices, subgraph: NDArray[np.float64], edit: NDArray[np.float64], method: str) -> Flags:

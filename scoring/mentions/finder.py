@@ -17,13 +17,13 @@ from scoring.mentions.disambiguation import PASSAGE, edit_scores, subgraph_score
 from scoring.mentions.layout import SECTION_NAMES, Layout, read_layout
 from scoring.mentions.meaning import MeaningIndex
 from scoring.mentions.options import Corrections, MentionOptions
-from scoring.mentions.rules import STANDING, judge_names, judge_overlaps
+from scoring.mentions.rules import STANDING, judge_names, judge_overlaps, remove
 from scoring.mentions.tokens import Tokens, tokenize
 from scoring.progress import Progress, silent
 from scoring.terminology import Terminology
 
 # One row for each candidate that no rule removed. `mention` counts from 0 within a note.
-CANDIDATE_SCHEMA = pl.Schema({**MENTION_SCHEMA, "mention": pl.Int32()})
+CANDIDATE_SCHEMA = pl.Schema({**MENTION_SCHEMA, "mention": pl.Int32(), "weak": pl.Boolean()})
 
 _col = pl.col
 
@@ -70,7 +70,7 @@ class Finder:
         rows = self._placed(self._search(tokens, layout).filter(STANDING), notes["note_id"], tokens, layout)
         sure = rows.select("note", "concept").filter(
             rows.select(
-                _changes("note", "mention") & _changes("note", "mention").shift(-1, fill_value=True)
+                ~_col("weak") & _changes("note", "mention") & _changes("note", "mention").shift(-1, fill_value=True)
             ).to_series()
         )
         note, concept = (sure[column].cast(pl.Int64).to_numpy() for column in ("note", "concept"))
@@ -99,9 +99,10 @@ class Finder:
         rivals = np.flatnonzero(np.bincount(mention)[mention] > 1)
         edit = np.full(len(mention), np.nan)
         edit[rivals] = edit_scores(candidates["text"].gather(rivals), self._labels.gather(concept[rivals]))
-        subgraph = subgraph_scores(passage, mention, concept, edit, links)
+        weak = candidates["weak"].to_numpy()
+        subgraph, supported = subgraph_scores(passage, mention, concept, edit, weak, links)
         chosen = winners(mention, subgraph, edit, method or self.options.disambiguation)
-        return candidates.with_columns(ed=edit, ds=subgraph, chosen=chosen)
+        return candidates.with_columns(ed=edit, ds=subgraph, supported=supported, chosen=chosen & supported)
 
     def explain(self, text: str, links: Links | None = None) -> pl.DataFrame:
         """Every candidate of every span in one note, with how it matched, its scores and its fate."""
@@ -109,8 +110,8 @@ class Finder:
         layout = read_layout(tokens)
         found, note = self._search(tokens, layout), pl.Series([""])
         standing = self.score(self._placed(found.filter(STANDING), note, tokens, layout), links or self.links())
-        if "DS" in self.options.disambiguation:
-            standing = standing.with_columns(removed_by=pl.when(_col("ds").is_nan()).then(pl.lit("pruned")))
+        standing = remove(standing, "unsupported", ~_col("supported"))
+        standing = remove(standing, "pruned", _col("ds").is_nan() & ("DS" in self.options.disambiguation))
         removed = self._placed(found.filter(~STANDING), note, tokens, layout).with_columns(chosen=False)
         rows = pl.concat([standing, removed], how="diagonal_relaxed").sort(
             "start", -_col("end"), ~_col("chosen"), "code"
@@ -134,7 +135,7 @@ class Finder:
         rows = judge_names(rows, self._structure, self._entire, paper)
         if not paper:
             rows = apply_definitions(rows, tokens, layout)
-        rows = judge_overlaps(rows, self.options.nested)
+        rows = judge_overlaps(rows, self.options.nested).filter(_col("concept") >= 0)
         return self._meanings.extend(rows, tokens, layout) if self._meanings else rows
 
     def _placed(self, rows: pl.DataFrame, note_ids: pl.Series, tokens: Tokens, layout: Layout) -> pl.DataFrame:

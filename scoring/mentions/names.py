@@ -22,6 +22,7 @@ class Origin(IntEnum):
     RELATED = 3
     VARIANT = 4
     ABBREVIATION = 5
+    IDIOM = 6
 
 
 def sought(terminology: Terminology, roots: tuple[str, ...]) -> pl.DataFrame:
@@ -65,7 +66,10 @@ def _rewritten(names: pl.DataFrame, pattern: str, replacements: list[str]) -> pl
 def with_variants(names: pl.DataFrame) -> pl.DataFrame:
     """Each rewrite also applies to what the earlier ones made."""
     # SNOMED CT writes "RA - Rheumatoid arthritis".
-    glossed = names.filter(pl.col("text").str.contains(r"^[A-Z][A-Za-z0-9]*[A-Z0-9] - "))
+    glossed = names.filter(
+        pl.col("text").str.contains(r"^[A-Z][A-Za-z0-9]*[A-Z0-9] - [A-Z]"),
+        pl.col("text").str.head(1) == pl.col("text").str.extract(r" - (.)"),
+    )
     names = pl.concat([names, _rewritten(glossed, r"^(\w+) - (.+)$", ["$1", "$2"])])
     for pattern, replacements in read_list("rewrites"):
         names = pl.concat([names, _rewritten(names, pattern, replacements)])

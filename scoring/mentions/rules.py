@@ -11,6 +11,7 @@ from scoring.mentions.names import Origin
 RULES = {
     "stop phrase": "This phrase has been marked as never a mention.",
     "heading": "The phrase is a section’s heading.",
+    "vague": "Alone, this word is too vague or too common to be a mention.",
     "capitals": "The name is an acronym, and the note does not write it as one.",
     "abbreviation validation": "No name of this concept can be the abbreviation’s long form.",
     "defined otherwise": "The note gives this abbreviation another meaning.",
@@ -19,6 +20,7 @@ RULES = {
     "closer match": "Another concept has an alias or a name that is closer to the phrase.",
     "longer match": "The phrase is part of a longer mention.",
     "words taken": "One of these scattered words belongs to a plainer mention.",
+    "unsupported": "The acronym has other meanings, and nothing else in the note is related to this one.",
     "pruned": "The mention had more than five candidates, and this was the least connected.",
 }
 RULE = pl.Enum(list(RULES))
@@ -44,7 +46,17 @@ def judge_names(candidates: pl.DataFrame, structure: np.ndarray, entire: np.ndar
     own = _col("origin") != Origin.ALIAS
     if not paper:
         rows = remove(rows, "heading", _col("in_heading"))
-        as_word = ~trait(v.ACRONYM) | (_col("shouted") & trait(v.ORDINARY))
+        rows = remove(
+            rows,
+            "vague",
+            own
+            & (_col("words") == 1)
+            & ~_col("implied")
+            & ~_col("acronym")
+            & trait(v.VAGUE | v.BARRIER | v.FILLER | v.NUMBER),
+        )
+        other_case = ((_col("traits") ^ _col("name_traits")) & v.MIXED_CASE) > 0
+        as_word = ~trait(v.ACRONYM) | other_case | (_col("shouted") & trait(v.ORDINARY))
         rows = remove(rows, "capitals", _col("acronym") & as_word)
     rows = remove(rows, "abbreviation validation", _col("no_label_fits" if paper else "no_name_fits"))
     rows = remove(rows, "trade name", _col("brand"))
@@ -54,7 +66,10 @@ def judge_names(candidates: pl.DataFrame, structure: np.ndarray, entire: np.ndar
     )
     closest = _col("distance").filter(STANDING).min().over("span")
     stopped = _in_span(rows, (_col("concept") < 0) & (_col("distance") == closest))
-    rows = remove(rows.with_columns(stopped=stopped), "stop phrase", _col("stopped")).filter(_col("concept") >= 0)
+    # A stop phrase that names no concept is there for the sake of its parts, and stays to cover them.
+    covering = stopped & (~_in_span(rows, _col("concept") >= 0) | _in_span(rows, _col("origin") == Origin.IDIOM))
+    rows = rows.with_columns(stopped=stopped, covering=covering).filter((_col("concept") >= 0) | _col("covering"))
+    rows = remove(rows, "stop phrase", _col("stopped") & (_col("concept") >= 0))
     return remove(rows, "closer match", (_col("distance") > closest) & ((closest < 0) | (not paper)))
 
 
@@ -103,9 +118,7 @@ def judge_overlaps(candidates: pl.DataFrame, nested: bool) -> pl.DataFrame:
     candidates = remove(candidates, "words taken", _col("span").is_in(taken))
     if nested:
         return candidates
-    longer = (_col("words_b") > _col("words")) | (
-        _col("implied_b") & ~_col("implied") & (_col("words") == 1) & ~_col("alias")
-    )
+    longer = _col("words_b") > _col("words")
     weaker = around & _col("implied") & ~_col("implied_b")
     return remove(
         candidates,

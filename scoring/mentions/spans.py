@@ -21,7 +21,7 @@ MOST_SKIPPED = 1
 WIDEST = 62  # tokens, so that a span's words fit in a bit mask
 
 # What lies between the words of a span, as bits.
-COMMA, CONJUNCTION, SHARED_START, SHARED_END, PREPOSITION, COPULA, FILLER = (1 << bit for bit in range(7))
+COMMA, CONJUNCTION, SHARED_START, SHARED_END, PREPOSITION, COPULA, ATTACHED = (1 << bit for bit in range(7))
 COORDINATED = SHARED_START | SHARED_END
 
 _IMPLIED = np.array(
@@ -74,7 +74,7 @@ def _steps(tokens: Tokens, layout: Layout, dictionary: Dictionary, known: np.nda
     between = (
         (commas > 0) * COMMA | (conjunctions > 0) * CONJUNCTION | (prepositions > 0) * PREPOSITION
         | (copulas > 0) * COPULA | shared_start * SHARED_START | shared_end * SHARED_END
-        | (count(tokens.is_content) > skipped) * FILLER
+        | ((prepositions > 0) & (skipped > 0) & ~listed & (solid[source + 1] | ~tokens.has(v.MODIFIER, target - 1))) * ATTACHED
     )  # fmt: skip
     keep = np.where(listed, parallel, skipped <= MOST_SKIPPED) & (prepositions <= 1)
     bounds = np.append(0, np.cumsum(np.bincount(source[keep], minlength=len(tokens))))

@@ -83,7 +83,7 @@ class Tokens:
         return word & (~self.has(v.FUNCTION) | letter | (self.has(v.CAPITALS) & ~self.shouted))
 
     @cached_property
-    def _traits(self) -> NDArray[np.int32]:
+    def _traits(self) -> NDArray[np.int64]:
         return np.ascontiguousarray(self.records["traits"])[self.piece]
 
     @cached_property

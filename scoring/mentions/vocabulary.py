@@ -18,13 +18,13 @@ from scoring.mentions.wordlists import read_list
     WORD, NUMBER, LOWER, CAPITALS, ACRONYM, SPACED, NEW_LINE, NEW_PARAGRAPH,
     ARTICLE, PREPOSITION, COPULA, CONJUNCTION, FILLER, BARRIER, SHORT, LETTERED,
     COMMA, COLON, FULL_STOP, OPENING, CLOSING, HYPHEN, BREAK,
-    ORDINARY, MISSPELT, DENIED, ADJECTIVE, CONDITION, LETTER_A,
-) = (1 << bit for bit in range(29))  # fmt: skip
+    ORDINARY, MISSPELT, DENIED, ADJECTIVE, CONDITION, LETTER_A, VAGUE, MODIFIER, MIXED_CASE, GERUND,
+) = (1 << bit for bit in range(33))  # fmt: skip
 FUNCTION = ARTICLE | PREPOSITION | COPULA | CONJUNCTION
 
 _CLASS_TRAITS = {
     "article": ARTICLE, "preposition": PREPOSITION, "copula": COPULA, "conjunction": CONJUNCTION,
-    "filler": FILLER, "barrier": BARRIER, "short": SHORT, "lettered": LETTERED,
+    "filler": FILLER, "barrier": BARRIER, "short": SHORT, "lettered": LETTERED, "vague": VAGUE,
 }  # fmt: skip
 _CLASSES = {word: _CLASS_TRAITS[name] | ORDINARY for name, members in read_list("classes") for word in members}
 _MARKS = {
@@ -33,15 +33,16 @@ _MARKS = {
     **dict.fromkeys("-‐‑–", HYPHEN), **dict.fromkeys("'’\"“”", 0),
 }  # fmt: skip
 # Alone, only an adjective of this shape may stand for a noun of that shape: "anemic" for anemia, not "into" for intoeing.
-_ADJECTIVE = re.compile(r".{4}(?:ic|tous|sive|ced|ese)$|.{5}(?:ia|ism|aly)$|.{4}(?:ed|ing)$")
-_CONDITION = re.compile(r".{3}(?:ia|ism|aly|osis|ema|pnea|tension|athy|phy|yly|rgy|lepsy|hritis)$")
+_ADJECTIVE = re.compile(r".{4}(?:ic|tous|sive|ia|ism|aly|ed|ing)$|ese$")
+_MODIFIER = re.compile(r".{3}(?:al|ic|ar|ous|ary|ive|ior)$")
+_CONDITION = re.compile(r".{3}(?:ia|ism|aly|osis|ema|pnea|tension|athy|phy|yly|rgy|lepsy|hritis|sity)$")
 
 # `sense` is the sum of the hashes of the word's one or two senses, and `anchor` is the first of them.
 RECORD = np.dtype(
     [(name, "<u8") for name in ("form", "lemma", "root", "sense", "anchor")]
-    + [(name, "<i4") for name in ("traits", "indent", "width")]
+    + [("traits", "<i8"), ("indent", "<i4"), ("width", "<i4")]
 )
-_pack = struct.Struct("<5Q3i").pack
+_pack = struct.Struct("<5Qq2i").pack
 _REMEMBERED = 500_000
 
 
@@ -57,7 +58,9 @@ def _shape(token: str) -> int:
         return WORD | NUMBER
     capitals = sum(map(str.isupper, token))
     shouted = CAPITALS if capitals == len(token) > 1 else 0
-    return WORD | shouted | (ACRONYM if capitals > 1 or (capitals and token[-1].isdigit()) else 0)
+    if capitals < 2 and not (capitals and token[-1].isdigit()):
+        return WORD
+    return WORD | shouted | ACRONYM | (0 if token.removesuffix("s").isupper() else MIXED_CASE)
 
 
 class Vocabulary:
@@ -94,6 +97,7 @@ class Vocabulary:
             elif mended := self._speller.mend(lemmas[0]):
                 lemmas, traits = mended, MISSPELT
         traits |= (ADJECTIVE if _ADJECTIVE.search(form) else 0) | (CONDITION if _CONDITION.search(lemmas[0]) else 0)
+        traits |= (MODIFIER if _MODIFIER.search(form) else 0) | (GERUND if form.endswith("ing") else 0)
         roots = [words.root(lemma) for lemma in lemmas]
         senses = [part for root in roots for part in words.sense(root)]
         sums = (sum(map(digest, parts)) % 2**64 for parts in (lemmas, roots, senses))

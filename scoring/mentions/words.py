@@ -33,6 +33,9 @@ _ADJECTIVES = (("otic", "osis"), ("plastic", "plasia"), ("ectatic", "ectasia"), 
                ("leptic", "lepsy"), ("pneic", "pnea"), ("cachectic", "cachexia"), ("hritic", "hritis"))  # fmt: skip
 _ADJECTIVE_ENDINGS = tuple(ending for ending, _ in _ADJECTIVES)
 _LATIN_ENDING = re.compile(r"(?<=.{4})(?:ia|ial|ism|um|us|ic|al|a|i|e)$|(?<=ul|ol)ar$")
+# These only look as if they were derived from a commoner word.
+_UNDERIVED = frozenset({"limbal", "limbus", "limbic", "macule", "longus", "elevator", "organic", "largely", "shortly",
+                        "hardly", "lately", "positive", "callus", "liver", "colonization", "university"})  # fmt: skip
 _local = threading.local()  # a stemmer may not be shared between threads
 
 
@@ -60,11 +63,11 @@ def root(word: str) -> str:
     """What a `lemma` shares with the words derived from it."""
     if word.endswith(_ADJECTIVE_ENDINGS):
         word = next(word.removesuffix(ending) + noun for ending, noun in _ADJECTIVES if word.endswith(ending))
-    if len(word) < 4 or not word.isalpha() or _DIAGNOSTIC_ENDING.search(word):
+    if len(word) < 4 or word in _UNDERIVED or not word.isalpha() or _DIAGNOSTIC_ENDING.search(word):
         return word
     if not hasattr(_local, "stemmer"):
         _local.stemmer = Stemmer.Stemmer("english", 0)
-    return _LATIN_ENDING.sub("", _local.stemmer.stemWord(word))
+    return _LATIN_ENDING.sub("", _LATIN_ENDING.sub("", _local.stemmer.stemWord(word)))
 
 
 def _senses() -> dict[str, tuple[str, ...]]:
