@@ -11,7 +11,7 @@ from scoring.io.cells import parse_numbers
 from scoring.io.report import Report
 from scoring.io.tables import Column, Table, TableOptions, read_table
 from scoring.stats.consensus import ANSWERS, MAYBE, NO, SKIP, YES
-from scoring.stats.scores import MAIN_POOL, pair_key
+from scoring.stats.pairs import MAIN_POOL, pair_key
 
 CODES = (
     Column("code_a", ("code_1", "concept_a", "concept_1", "snomed_id_1", "cui_1"), identifier=True),
@@ -32,7 +32,10 @@ SCORE_COLUMNS = (*(replace(column, required=True) for column in CODES), *POOLS)
 
 _RATER_HEADER = re.compile(r"(?:rater|annotator)(?!s\b)[\W_]*(\w.*)", re.IGNORECASE)
 _ABOUT_A_RATER = re.compile(r"[\W_](?:comments?|notes?|name|id|date|time|seconds|count|mean|agreement)$", re.IGNORECASE)
-_NOT_A_MEASURE = re.compile(r"(?:label.*|rank|pair|id|index|row.*|unnamed.*|column \d+|)", re.IGNORECASE)
+_NOT_A_MEASURE = re.compile(  # row numbers, and the raters' own conclusions
+    r"label.*|rank|pair|id|key|index|row\b.*|unnamed.*|column \d+|yes|no|maybe|answers?|similar|verdict|disputed|ruling",
+    re.IGNORECASE,
+)
 _EMPTY = ("", "na", "n/a", "#n/a", "nan", "null", "-", "–", ".")
 _SPELLINGS = {
     **dict.fromkeys((YES, "y", "true"), YES),
@@ -73,9 +76,13 @@ def _refuse_missing_codes(file: str, frame: pl.DataFrame) -> None:
     _refuse(file, frame.filter((pl.col("code_a") == "") | (pl.col("code_b") == "")), "a code is missing. Fill it in.")
 
 
+def _plain(cells: pl.Series) -> pl.Series:
+    return cells.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_suffix(".")
+
+
 def _answers(cells: pl.Series) -> pl.Series:
     """One spelling for each answer, such as yes for Y and 1 for 1.0, and null for none."""
-    text = cells.str.to_lowercase().replace(_EMPTY, None)
+    text = _plain(cells).replace(_EMPTY, None)
     numbers = (parse_numbers(text) + 0.0).cast(pl.String).str.strip_suffix(".0")
     return numbers.fill_null(text.replace(_SPELLINGS))
 
@@ -88,7 +95,7 @@ def _numbered(frame: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
 def _long(table: Table) -> pl.DataFrame:
     frame = table.frame
     _refuse(table.file, frame.filter(pl.col("rater") == "", pl.col("answer") != ""), "the rater is missing.")
-    frame = frame.with_columns(pl.col("rater").first().over(pl.col("rater").str.to_lowercase()))
+    frame = frame.with_columns(name=_plain(frame["rater"])).with_columns(pl.col("rater").first().over("name"))
     if {"code_a", "code_b"} <= table.found.keys():
         _refuse_missing_codes(table.file, frame)
         return _numbered(frame, pair_key())
@@ -114,7 +121,7 @@ def _check_scale(table: Table, ratings: pl.DataFrame) -> None:
     """A slip of the keyboard must not become a category of its own."""
     answer = pl.col("answer")
     given = ratings.filter(answer != SKIP).with_columns(
-        word=answer.is_in(ANSWERS), number=answer.cast(pl.Float64, strict=False).is_not_null()
+        word=answer.is_in(ANSWERS), number=answer.cast(pl.Float64, strict=False).is_finite().fill_null(False)
     )
     for kind, scale in (("word", "yes, no or maybe"), ("number", "numbers")):
         if 2 * given[kind].sum() >= given.height:

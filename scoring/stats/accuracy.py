@@ -16,8 +16,9 @@ from scoring.stats.breakdowns import (
 )
 from scoring.stats.consensus import NONE_RATED, NONE_SIMILAR, Policy
 from scoring.stats.estimate import Estimate, proportion, wilson
+from scoring.stats.pairs import MAIN_POOL
 from scoring.stats.roc import Curve, Ranking
-from scoring.stats.scores import MAIN_POOL, JudgedPairs
+from scoring.stats.scores import JudgedPairs
 
 METHOD = (
     "Pairs that a measure could not score were ranked last. Since pairs share concepts, 95% intervals and paired tests "
@@ -80,10 +81,10 @@ def measure_accuracy(ranking: Ranking, reference: Ranking, sample: Sample, sign:
         return MeasureAccuracy(undefined, undefined, undefined, *unscored)
     precision = ranking.average_precision
     untested = ranking is reference or obstacle(reference, sample)
-    differences = (None, None) if untested else auc_differences(ranking, reference, sample)
+    paired, paired_delong = (None, None) if untested else auc_differences(ranking, reference, sample)
     average_precision = Estimate(precision, sample.n, *wilson(precision, sample.positives))
-    aucs = auc_estimates(ranking, sample)
-    return MeasureAccuracy(*aucs, average_precision, *unscored, *differences, ranking.curve(sign))
+    auc, delong = auc_estimates(ranking, sample)
+    return MeasureAccuracy(auc, delong, average_precision, *unscored, paired, paired_delong, ranking.curve(sign))
 
 
 def _needed(pool: JudgedPairs, ranking: Ranking, sample: Sample, width: float) -> RatingsNeeded | None:

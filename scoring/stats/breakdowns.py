@@ -8,7 +8,8 @@ import polars as pl
 
 from scoring.stats.consensus import ANSWERS, NONE_RATED, NONE_SIMILAR
 from scoring.stats.estimate import Estimate, proportion, wilson
-from scoring.stats.scores import MAIN_POOL, JudgedPairs
+from scoring.stats.pairs import MAIN_POOL
+from scoring.stats.scores import JudgedPairs
 
 BINS = 20
 THRESHOLDS = 101

@@ -8,7 +8,8 @@ import polars as pl
 from scoring.stats.accuracy import MeasureAccuracy, measure_accuracy
 from scoring.stats.coefficients import cohen_kappas, nominal
 from scoring.stats.estimate import Estimate
-from scoring.stats.scores import JudgedPairs, pair_key
+from scoring.stats.pairs import pair_key
+from scoring.stats.scores import JudgedPairs
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,13 @@ import numpy as np
 import polars as pl
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from scoring.stats.auc import auc_estimates
 from scoring.stats.estimate import Estimate, Flags, Floats, Integers
+from scoring.stats.pairs import MAIN_POOL
 from scoring.stats.roc import Ranking
-from scoring.stats.scores import MAIN_POOL, JudgedPairs
+from scoring.stats.scores import JudgedPairs
 
 LEARNED = "learned"
 CONCEPT_GROUPS = 10
@@ -60,8 +62,9 @@ def _standardised(scores: Floats) -> Floats:
 
 
 def _fit(features: Floats, similar: Flags) -> Floats:
-    """Minimise log loss + PENALTY × |w|² / 2, with both classes weighing the same. The intercept comes last.
+    """Minimise log loss + PENALTY × |w|² / 2, over w ≥ 0, with equal classes. The intercept comes last.
 
+    Many measures nearly repeat each other, and the bound stops them cancelling with weights that nobody could read.
     Equal classes keep one fold's share of similar pairs from shifting its predictions against another's.
     """
     size, positives = len(similar), int(similar.sum())
@@ -91,9 +94,10 @@ def learn(judged: JudgedPairs, *, pool: str | None = MAIN_POOL, seed: int = 0) -
     features = np.column_stack([_standardised(judged.oriented(name)) for name in measures])
     is_rated = judged.frame["similar"].is_not_null().to_numpy()
     known, out_of_fold = features[is_rated], np.empty(sample.n)
-    for train, test in concept_folds(*rated.concepts(), seed):
-        fitted = _fit(known[train], similar[train])
-        out_of_fold[test] = known[test] @ fitted[:-1] + fitted[-1]
+    with threadpool_limits(1):  # on products this small, threads mostly wait for each other
+        for train, test in concept_folds(*rated.concepts(), seed):
+            fitted = _fit(known[train], similar[train])
+            out_of_fold[test] = known[test] @ fitted[:-1] + fitted[-1]
     if not np.ptp(out_of_fold):
         reason = "Nothing can be learned: the rated pairs share too many concepts, or no measure tells them apart."
         return LearnedModel(Estimate.undefined(reason, sample.n))

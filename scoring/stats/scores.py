@@ -12,15 +12,8 @@ from scoring.errors import InputError
 from scoring.stats.auc import Sample
 from scoring.stats.consensus import Policy
 from scoring.stats.estimate import Flags, Floats, Integers
+from scoring.stats.pairs import MAIN_POOL
 from scoring.stats.roc import Ranking
-
-MAIN_POOL = "main"
-
-
-def pair_key() -> pl.Expr:
-    """A pair's identity, whichever way round its codes are."""
-    codes = ("code_a", "code_b")
-    return pl.struct(low=pl.min_horizontal(codes), high=pl.max_horizontal(codes)).alias("key")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from scoring.stats.accuracy import accuracy_figures
 from scoring.stats.consensus import Maybe, Policy, Rule, judge
 from scoring.stats.estimate import to_json
 from scoring.stats.learned import LEARNED, learn
-from scoring.stats.scores import MAIN_POOL, JudgedPairs, pair_key
+from scoring.stats.pairs import MAIN_POOL, pair_key
+from scoring.stats.scores import JudgedPairs
 from simweb.commands import inputs
 from simweb.commands.output import add_output, warn, write_json
 

@@ -33,6 +33,11 @@ def test_layouts_and_spellings_read_the_same(saved, text):
     assert answers(read_ratings(saved(text))) == [(0, "yes"), (0, "maybe"), (1, "no")]
 
 
+def test_a_rater_is_one_person_however_the_name_is_typed(saved):
+    table = read_ratings(saved("item,rater,answer\n1,Zoë Li,yes\n2,zoe\u0308  li.,No.\n"))
+    assert table.ratings.select("rater", "answer").rows() == [("Zoë Li", "yes"), ("Zoë Li", "no")]
+
+
 def test_a_number_is_one_answer_however_it_is_written(saved):
     table = read_ratings(saved("rater_a;rater_b;rater_c\n1;1.0;1,00\n10;10.0;0,5\n"))
     assert table.ratings["answer"].to_list() == ["1", "1", "1", "10", "10", "0.5"]
@@ -55,6 +60,7 @@ def test_a_study_import_merges_a_repeated_pair_and_reads_ones_and_zeros(saved):
         (read_ratings, "rater_1,rater_2\nyes,no\nyse,no\n", "row 3: the answer is “yse”"),
         (read_ratings, "rater_1,rater_2\nyes,1\nno,0\nyes,1\nno,0\n", "row 2: the answer is “1”"),
         (read_ratings, "code_a,code_b,rater,answer\n1.09E+15,2,ann,yes\n", "row 2: .*spreadsheet"),
+        (read_ratings, "rater_1,rater_2\n1,2\ninf,1\n", "row 3: the answer is “inf”"),
         (read_pair_ratings, "rater_1,rater_2\nyes,no\n", "code_a"),
         (read_pair_ratings, "code_a,code_b,rater_1\nA,B,3\n", "must be yes, no or maybe"),
         (read_scores, "code_a,code_b,label_a\nA,B,3\n", "no scores"),
@@ -68,5 +74,5 @@ def test_a_bad_table_names_the_cause(saved, read, text, message):
 
 
 def test_columns_of_numbers_are_measures(saved):
-    table = read_scores(saved("code_a;code_b;rank;Score;cdist;why\nA;B;1;0,5;;x\nA;C;2;0,25;3;y\nB;A;3;0,5;NA;z\n"))
+    table = read_scores(saved("code_a;code_b;similar;Score;cdist;why\nA;B;1;0,5;;x\nA;C;2;0,25;3;y\nB;A;3;0,5;NA;z\n"))
     assert table.frame.select(table.measures).to_dict(as_series=False) == {"score": [0.5, 0.25], "cdist": [None, 3]}

@@ -144,6 +144,11 @@ def test_drift_pace_and_skips_show(ratings_of):
     assert (first.answered, first.skipped, first.seconds_per_pair, first.shares["yes"].value) == (52, 1, 4, 0.5)
 
 
+def test_a_study_with_no_ratings_yet_has_figures_to_show(ratings_of):
+    figures = agreement_figures(ratings_of([]).with_columns(rated_at=pl.lit(None, pl.Datetime)), Maybe.YES)
+    assert (figures.pairs, figures.raters, figures.over_time, figures.headline) == (0, (), (), View.MAYBE_AS_YES)
+
+
 def test_a_continuous_scale_is_refused(ratings_of):
     with pytest.raises(InputError, match="categories"):
         agreement_figures(ratings_of([(it, it + 0.5) for it in range(100)]))
