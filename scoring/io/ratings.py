@@ -33,7 +33,7 @@ SCORE_COLUMNS = (*(replace(column, required=True) for column in CODES), *POOLS)
 _RATER_HEADER = re.compile(r"(?:rater|annotator)(?!s\b)[\W_]*(\w.*)", re.IGNORECASE)
 _ABOUT_A_RATER = re.compile(r"[\W_](?:comments?|notes?|name|id|date|time|seconds|count|mean|agreement)$", re.IGNORECASE)
 _NOT_A_MEASURE = re.compile(  # row numbers, and the raters' own conclusions
-    r"label.*|rank|pair|id|key|index|row\b.*|unnamed.*|column \d+|yes|no|maybe|answers?|similar|verdict|disputed|ruling",
+    r"label.*|rank|pair|id|key|index|row.*|unnamed.*|column \d+|yes|no|maybe|answers?|similar|verdict|disputed|ruling",
     re.IGNORECASE,
 )
 _EMPTY = ("", "na", "n/a", "#n/a", "nan", "null", "-", "–", ".")
