@@ -1,0 +1,1 @@
+"""Releases, their concepts, and searching and browsing them."""

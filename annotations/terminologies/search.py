@@ -1,0 +1,180 @@
+"""Search as you type, on one tantivy index per release. The index has a document for each name.
+
+tantivy finds the shortest names that hold every word, in ever looser ways, and those few are then ranked here.
+"""
+
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import polars as pl
+import tantivy
+from rapidfuzz import fuzz
+from tantivy import Filter, Occur, Query
+
+from annotations.projects.errors import ConflictError
+from annotations.terminologies.models import Concept, Release
+from scoring.cache import cache_root, fingerprint, publishing
+from scoring.progress import Progress, silent
+
+INDEX_VERSION = 1
+MAX_QUERY_LENGTH, MAX_WORDS = 200, 12
+NAMES_PER_HIT = 4  # a concept's names tend to match together
+BATCH = 20_000
+# What a match through each kind of name loses, out of 100, to a match of the label.
+NAME_PENALTIES = {"label": 0, "preferred": 2, "synonyms": 3, "related_names": 10, "inclusions": 12, "wording": 12}
+RETIRED_PENALTY = 30
+
+_ANALYZER = (
+    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
+    .filter(Filter.remove_long(60))
+    .filter(Filter.lowercase())
+    .filter(Filter.ascii_fold())
+    .build()
+)
+_SCHEMA = (
+    tantivy.SchemaBuilder()
+    .add_text_field("name", stored=True, tokenizer_name="words", index_option="basic")
+    .add_text_field("code", stored=True, tokenizer_name="raw", index_option="basic")
+    .add_text_field("key", tokenizer_name="raw", index_option="basic")
+    .add_unsigned_field("penalty", stored=True)
+    .add_unsigned_field("order", fast=True)
+    .build()
+)
+_rebuilding = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Hit:
+    concept: Concept
+    matched: str  # the name that matched, or the code
+
+
+def _folder(release: Release) -> Path:
+    return cache_root() / "search" / fingerprint(release.checksum, INDEX_VERSION, tantivy.__version__)
+
+
+def _documents(concepts: pl.LazyFrame) -> pl.DataFrame:
+    """`order` puts short names first, and is unique, so that results repeat exactly."""
+    retired = RETIRED_PENALTY * ~pl.col("active")
+    # A label's document also answers to its code, with and without the prefix: hp:0000218 and 0000218.
+    keys = pl.concat_list("code", pl.col("code").str.replace(r"^.*:", "")).list.eval(pl.element().str.to_lowercase())
+    parts = []
+    for column, penalty in NAME_PENALTIES.items():
+        part = concepts.select("code", name=column, penalty=retired + penalty, key=keys if column == "label" else [])
+        parts.append(part if column in {"label", "wording"} else part.explode("name"))
+    names = pl.concat(parts, how="vertical_relaxed").filter(pl.col("name") != "")
+    return (
+        names.sort(pl.col("name").str.len_chars() + pl.col("penalty"), "code", "name").with_row_index("order").collect()
+    )
+
+
+def build_index(release: Release, concepts: pl.LazyFrame, progress: Progress = silent) -> None:
+    if _folder(release).is_dir():
+        return
+    documents = _documents(concepts)
+    with publishing(_folder(release)) as attempt:
+        index = tantivy.Index(_SCHEMA, str(attempt))
+        index.register_tokenizer("words", _ANALYZER)
+        writer = index.writer(heap_size=256_000_000, num_threads=1)
+        try:
+            for start in range(0, documents.height, BATCH):
+                progress("Indexing names for search", start / documents.height)
+                for document in documents.slice(start, BATCH).select(pl.struct(pl.all()).struct.json_encode())[:, 0]:
+                    writer.add_json(document)
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()
+
+
+def remove_index(release: Release) -> None:
+    shutil.rmtree(_folder(release), ignore_errors=True)
+
+
+@lru_cache(maxsize=16)
+def _open(folder: Path) -> tantivy.Searcher:
+    index = tantivy.Index.open(str(folder))
+    index.config_reader(reload_policy="manual")
+    return index.searcher()
+
+
+def _searcher(release: Release) -> tantivy.Searcher:
+    """One request rebuilds a missing index. Those behind it are turned away, so that they hold up no other page."""
+    if not _folder(release).is_dir():
+        if not _rebuilding.acquire(timeout=1):
+            raise ConflictError("The search index is being rebuilt. Try again in a moment.")
+        try:
+            build_index(release, release.terminology().concepts.lazy())
+        finally:
+            _rebuilding.release()
+    return _open(_folder(release))
+
+
+def _term(field: str, text: str, typos: int = 0, prefix: bool = False) -> Query:
+    if typos or prefix:
+        return Query.fuzzy_term_query(_SCHEMA, field, text, distance=typos, prefix=prefix)
+    return Query.term_query(_SCHEMA, field, text, index_option="basic")
+
+
+def _all(queries: Sequence[Query]) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries])
+
+
+def _misspelt(word: str) -> Query:
+    """Numbers and short words are taken as typed."""
+    typos = 0 if len(word) < 4 or not word.isalpha() else 1 if len(word) < 7 else 2
+    ways = [_term("name", word, typos), _term("name", word, typos=int(typos == 2), prefix=True)]
+    return Query.boolean_query([(Occur.Should, way) for way in ways])
+
+
+def _attempts(words: Sequence[str]) -> Iterator[Query]:
+    """Looser and looser queries, for when the first finds too little."""
+    loose = [_misspelt(word) for word in words]
+    yield _all(loose)
+    if len(words) > 2:
+        yield Query.boolean_query([(Occur.Should, query) for query in loose], len(words) - 1)
+
+
+def _closeness(words: Sequence[str], name: str) -> float:
+    """Up to 100 for covering the name in any order, and a little more for whole words and for the typed order."""
+    found = _ANALYZER.analyze(name)
+    typed, text = " ".join(words), " ".join(found)
+    whole = len(set(words).intersection(found)) / len(words)
+    return max(fuzz.ratio(typed, text), fuzz.token_sort_ratio(typed, text) - 4) + 15 * whole
+
+
+def search(release: Release, text: str, limit: int = 20) -> list[Hit]:
+    """Concepts by code, by the beginnings of a name's words in any order, and failing that in spite of typos."""
+    text = text.replace("\0", "").strip()[:MAX_QUERY_LENGTH]
+    if not text:
+        return []
+    searcher, words = _searcher(release), _ANALYZER.analyze(text)[:MAX_WORDS]
+    matched: dict[str, str] = {}
+
+    def shortest(query: Query, count: int) -> list[tantivy.Document]:
+        found = searcher.search(query, count, count=False, order_by_field="order", order=tantivy.Order.Asc)
+        return [searcher.doc(address) for _, address in found.hits]
+
+    def add_codes(query: Query) -> None:
+        for code in sorted(document["code"][0] for document in shortest(query, limit)):
+            matched.setdefault(code, code)
+
+    def add_names(*queries: Query) -> None:
+        documents = [document for query in queries for document in shortest(query, NAMES_PER_HIT * limit)]
+        for document in sorted(documents, key=lambda d: d["penalty"][0] - _closeness(words, d["name"][0])):
+            matched.setdefault(document["code"][0], document["name"][0])
+
+    add_codes(_term("key", text.lower()))
+    if len(text) > 1 and any(character.isdigit() for character in text):
+        add_codes(_term("key", text.lower(), prefix=True))
+    if words:
+        add_names(*(_all([_term("name", word, prefix=prefix) for word in words]) for prefix in (False, True)))
+        for query in _attempts(words):
+            if len(matched) < min(limit, 3):
+                add_names(query)
+    codes = list(matched)[:limit]
+    concepts = release.find(codes)
+    return [Hit(concepts[code], matched[code]) for code in codes]
