@@ -11,8 +11,10 @@ from scoring.embeddings import Vectors
 from scoring.similarity.cosines import Block, best_pairs, cosine_blocks
 from scoring.similarity.measures.embedding import embeddings
 from scoring.similarity.measures.information import intrinsic_content
-from scoring.similarity.measures.notes import context_vectors, unit_rows
+from scoring.similarity.measures.names import name_vectors
+from scoring.similarity.measures.notes import context_vectors
 from scoring.similarity.pairs import Concepts
+from scoring.similarity.words import unit_rows
 from scoring.terminology.hierarchy import Positions
 
 
@@ -35,6 +37,7 @@ def propose(concepts: Concepts, count: int) -> tuple[Positions, list[str]]:
     sources: dict[str, Callable[[Concepts], sparse.csr_array[np.float64] | Vectors]] = {
         "notes": context_vectors,
         "hierarchy": _lineages,
+        "names": name_vectors,
     }
     if concepts.options.uses_model:
         sources["embedding"] = embeddings

@@ -30,7 +30,9 @@ class Contexts:
     concepts: pl.DataFrame  # code (sorted), mentions, sentences
     words: pl.DataFrame  # word (a stem; sorted), sentences
     counts: sparse.csr_array[np.int32]  # concepts by words
+    shares: sparse.csr_array[np.int64]  # the same in sixtieths, where a sentence is divided among its concepts
     together: sparse.csr_array[np.int32]  # concepts by concepts: the sentences that mention both
+    affirmed: sparse.csr_array[np.int32]  # concepts by concepts: the notes that say that the patient has both
     sentences: int
     funnel: tuple[FunnelStep, ...]
     note_types: pl.DataFrame  # note_type, notes, mentions, kept
@@ -39,6 +41,13 @@ class Contexts:
         """The row of each code, or -1 for a concept that is never mentioned."""
         known = pl.Enum(self.concepts["code"])
         return codes.cast(known, strict=False).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+
+    def frequent(self, min_mentions: int) -> pl.Series:
+        """The codes of the concepts that are mentioned often enough to be paired."""
+        return self.concepts.filter(pl.col("mentions") >= min_mentions)["code"]
+
+    def mentions(self, codes: pl.Series) -> NDArray[np.int64]:
+        return np.append(self.concepts["mentions"].to_numpy(), 0)[self.rows(codes)]
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -58,4 +67,4 @@ class Contexts:
 
 
 _FRAMES = ("concepts", "words", "note_types")
-_MATRICES = ("counts", "together")
+_MATRICES = ("counts", "shares", "together", "affirmed")

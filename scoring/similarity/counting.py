@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,7 +21,9 @@ from scoring.terminology import Terminology
 Chunk = tuple[pl.DataFrame, pl.DataFrame]  # notes, and the mentions in those notes
 
 TEXT_DIGEST = pl.col("text").str.strip_chars().hash().alias("digest")
+AFFIRMED = ~pl.any_horizontal("negated", "uncertain", "family")
 _CONTEXT_WORD = r"\p{L}[\p{L}\p{N}]*"  # a bare number is a measurement, a date or an identifier
+_WHOLE = 60  # shares are integers, since a sum of fractions would depend on its order
 _STEPS = ("All notes", "Identical texts counted once", "Concepts of the chosen kinds", "Sections", "Note types")
 
 
@@ -28,20 +31,20 @@ class _Sum:
     """A sum of sparse matrices that grow wider. Like-sized terms are added first, so the cost stays near linear."""
 
     def __init__(self) -> None:
-        self._terms: list[sparse.csr_array[np.int32]] = []
+        self._terms: list[sparse.csr_array[Any]] = []
 
-    def add(self, term: sparse.csr_array[np.int32]) -> None:
+    def add(self, term: sparse.csr_array[Any]) -> None:
         while self._terms and self._terms[-1].nnz <= 2 * term.nnz:
             term = self._absorb(term)
         self._terms.append(term)
 
-    def total(self, shape: tuple[int, int]) -> sparse.csr_array[np.int32]:
+    def total(self, shape: tuple[int, int]) -> sparse.csr_array[Any]:
         term = sparse.csr_array(shape, dtype=np.int32)
         while self._terms:
             term = self._absorb(term)
         return term
 
-    def _absorb(self, term: sparse.csr_array[np.int32]) -> sparse.csr_array[np.int32]:
+    def _absorb(self, term: sparse.csr_array[Any]) -> sparse.csr_array[Any]:
         earlier = self._terms.pop()
         earlier.resize(term.shape)
         return earlier + term
@@ -51,7 +54,7 @@ class _SentenceCounter:
     def __init__(self, concepts: int) -> None:
         self.concepts = concepts
         self.columns: dict[str, int] = {}
-        self.counts, self.together, self.word_sentences = _Sum(), _Sum(), _Sum()
+        self.counts, self.shares, self.together, self.affirmed, self.word_sentences = (_Sum() for _ in range(5))
         self.sentences = 0
 
     def add(self, texts: pl.Series, mentions: pl.DataFrame) -> None:
@@ -70,7 +73,13 @@ class _SentenceCounter:
             mentions["position"].to_numpy(), mentions["sentence"].to_numpy(), (self.concepts, sentences.height)
         )
         self.counts.add(found @ said)
+        shared = found.astype(np.int64)
+        shared.data = np.maximum(_WHOLE // np.bincount(found.indices)[found.indices], 1)
+        self.shares.add(shared @ said)
         self.together.add(found @ found.T)
+        affirmed = mentions.filter("affirmed")
+        noted = marks(affirmed["position"].to_numpy(), affirmed["note"].to_numpy(), (self.concepts, len(texts)))
+        self.affirmed.add(noted @ noted.T)
         self.word_sentences.add(sparse.csr_array(np.bincount(said.indices, minlength=width)[None].astype(np.int32)))
         self.sentences += sentences.height
 
@@ -80,16 +89,19 @@ class _SentenceCounter:
         rows, width = np.flatnonzero(mentions), len(self.columns)
         words = sorted(self.columns)
         columns = np.array([self.columns[word] for word in words], dtype=np.int64)
-        counts = self.counts.total((self.concepts, width))[rows][:, columns]
-        together = self.together.total((self.concepts, self.concepts))[rows][:, rows]
-        counts.sort_indices()
-        together.sort_indices()
+        counts, shares = (part.total((self.concepts, width))[rows][:, columns] for part in (self.counts, self.shares))
+        square = self.concepts, self.concepts
+        together, affirmed = (part.total(square)[rows][:, rows] for part in (self.together, self.affirmed))
+        for matrix in (counts, shares, together, affirmed):
+            matrix.sort_indices()
         word_sentences = self.word_sentences.total((1, width)).toarray()[0, columns]
         return Contexts(
             pl.DataFrame({"code": codes.gather(rows), "mentions": mentions[rows], "sentences": together.diagonal()}),
             pl.DataFrame({"word": pl.Series(words, dtype=pl.String), "sentences": word_sentences}),
             counts,
+            shares,
             together,
+            affirmed,
             self.sentences,
             tuple(funnel),
             note_types,
@@ -102,6 +114,7 @@ def _locate(chunk: Chunk, codes: pl.Enum, scope: NDArray[np.bool_], options: Sim
     located = mentions.select(
         "sentence_start",
         "sentence_end",
+        affirmed=AFFIRMED,
         note=pl.col("note_id").cast(pl.Enum(notes["note_id"]), strict=False).to_physical(),
         position=pl.col("code").cast(codes, strict=False).to_physical(),
         in_section=~pl.col("section").is_in([section.lower() for section in options.sections_left_out]),

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from scoring.errors import InputError
-from scoring.similarity.counting import TEXT_DIGEST, Chunk
+from scoring.similarity.counting import AFFIRMED, TEXT_DIGEST, Chunk
 from scoring.similarity.words import tally
 
 _COVERAGE = pl.Schema(
@@ -39,7 +39,7 @@ def _gather(chunks: Iterable[Chunk], codes: list[str], key: str) -> tuple[pl.Dat
     all_notes, found = [], []
     for notes, mentions in chunks:
         all_notes.append(notes.select("note_id", TEXT_DIGEST, owner=key))
-        affirmed = mentions.filter(~pl.any_horizontal("negated", "uncertain", "family"), pl.col("code").is_in(codes))
+        affirmed = mentions.filter(AFFIRMED, pl.col("code").is_in(codes))
         found.append(affirmed.group_by("note_id", "code").len("mentions"))
     if not all_notes:
         raise InputError("There are no notes to count in.")

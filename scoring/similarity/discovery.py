@@ -105,7 +105,7 @@ def _select_as_paper(concepts: Concepts, rng: np.random.Generator) -> _Selection
 
 
 def _frequent_concepts(contexts: Contexts, options: SimilarityOptions) -> pl.Series:
-    codes = contexts.concepts.filter(pl.col("mentions") >= options.min_mentions)["code"]
+    codes = contexts.frequent(options.min_mentions)
     if len(codes) < 2:
         left = "; ".join(f"{step.title.lower()}: {step.concepts:,}" for step in contexts.funnel)
         raise InputError(

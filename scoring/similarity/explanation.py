@@ -1,12 +1,13 @@
 """The evidence behind one pair's scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from scoring.similarity.contexts import Contexts
 from scoring.similarity.measures.definitions import definition_words
-from scoring.similarity.measures.notes import context_rows, context_vectors, shared_sentences
+from scoring.similarity.measures.notes import both_and_rarer, context_vectors, inclusions
 from scoring.similarity.measures.ontological import ontological
 from scoring.similarity.measures.opposites import opposed_words
 from scoring.similarity.options import SimilarityOptions
@@ -19,28 +20,32 @@ _CONTEXT_WORDS = 20
 
 @dataclass(frozen=True)
 class Explanation:
-    context_words: list[tuple[str, float]]  # stems from the notes, with their share of the cosine; largest first
-    mentions: tuple[int, int]
-    shared_sentences: int
     shared_words: list[str]  # of the names and definitions
     words_a: list[str]  # that only the first concept has
     words_b: list[str]
     opposites: list[tuple[str, str]]
     path: list[Step] | None
     path_score: float | None
+    context_words: list[tuple[str, float]] = field(default_factory=list)  # stems, with their share of the cosine
+    mentions: tuple[int, int] = (0, 0)
+    shared_sentences: int = 0
+    shared_notes: int = 0  # that affirm both
+    inclusion: tuple[float, float] = (0.0, 0.0)  # of the first concept's contexts in the second's, and the reverse
 
 
-def _from_notes(pair: Pairs, contexts: Contexts) -> tuple[list[tuple[str, float]], tuple[int, int], int]:
+def _from_notes(pair: Pairs, contexts: Contexts) -> dict[str, Any]:
     vectors = context_vectors(pair.concepts)
     terms = vectors[pair.a].multiply(vectors[pair.b]).tocsr()
     largest = np.argsort(-terms.data, kind="stable")[:_CONTEXT_WORDS]
     words = contexts.words["word"].gather(terms.indices[largest])
-    mentions = np.append(contexts.concepts["mentions"].to_numpy(), 0)[context_rows(pair.concepts)]
-    return (
-        list(zip(words, (terms.data[largest] / terms.data.sum()).tolist(), strict=True)),
-        (int(mentions[pair.a[0]]), int(mentions[pair.b[0]])),
-        int(np.nan_to_num(shared_sentences(pair)[0])),
-    )
+    mentions = contexts.mentions(pair.concepts.frame["code"])
+    return {
+        "context_words": list(zip(words, (terms.data[largest] / terms.data.sum()).tolist(), strict=True)),
+        "mentions": (int(mentions[pair.a[0]]), int(mentions[pair.b[0]])),
+        "shared_sentences": int(np.nan_to_num(both_and_rarer(pair, contexts.together)[0][0])),
+        "shared_notes": int(np.nan_to_num(both_and_rarer(pair, contexts.affirmed)[0][0])),
+        "inclusion": tuple(float(np.nan_to_num(share[0])) for share in inclusions(pair)),
+    }
 
 
 def explain_pair(
@@ -51,11 +56,11 @@ def explain_pair(
     first, second = ({vocabulary[column] for column in held[row].indices} for row in (pair.a, pair.b))
     path = shortest_path(terminology, code_a, code_b, options.weights)
     return Explanation(
-        *(([], (0, 0), 0) if contexts is None else _from_notes(pair, contexts)),
         shared_words=sorted(first & second),
         words_a=sorted(first - second),
         words_b=sorted(second - first),
         opposites=opposed_words(pair.concepts, pair.a[0], pair.b[0]),
         path=path,
         path_score=None if path is None else float(ontological(pair)[0]),
+        **({} if contexts is None else _from_notes(pair, contexts)),
     )

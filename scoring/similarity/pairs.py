@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,7 +20,9 @@ from scoring.terminology import Terminology
 from scoring.terminology.hierarchy import Positions
 
 Scores = NDArray[np.float64]  # one per pair; NaN where a measure is undefined
-Subject, Result = TypeVar("Subject"), TypeVar("Result")
+Rows: TypeAlias = "sparse.csr_array[Any] | NDArray[np.float32]"
+Subject = TypeVar("Subject")
+Result = TypeVar("Result")
 
 _ENTRIES = 4_000_000  # copied at a time when rows are compared
 
@@ -90,25 +92,23 @@ class Pairs:
         """The positions of both concepts in the terminology."""
         return self.concepts.positions[self.a], self.concepts.positions[self.b]
 
-    def dots(
-        self, rows: sparse.csr_array[Any] | NDArray[np.float32], other: sparse.csr_array[Any] | None = None
-    ) -> Scores:
+    def dots(self, rows: Rows, other: Rows | None = None) -> Scores:
         """For each pair, the dot product of row `a` of `rows` and row `b` of `other`, which is by default the same."""
-        sizes = np.full(len(self), rows.shape[1]) if isinstance(rows, np.ndarray) else _sizes(rows, self.a, self.b)
-        result = np.zeros(len(self))
-        for part in np.split(np.arange(len(self)), np.flatnonzero(np.diff(np.cumsum(sizes) // _ENTRIES)) + 1):
-            self.concepts.progress("Scoring pairs")
-            a, b = self.a[part], self.b[part]
-            if isinstance(rows, np.ndarray):
-                result[part] = np.einsum("ij,ij->i", rows[a], rows[b], dtype=np.float64)
-            else:
-                result[part] = rows[a].multiply((rows if other is None else other)[b]) @ np.ones(rows.shape[1])
-        return result
+        return row_dots(rows, self.a, rows if other is None else other, self.b, self.concepts.progress)
 
 
-def _sizes(rows: sparse.csr_array[Any], a: Positions, b: Positions) -> Positions:
-    entries = np.diff(rows.indptr).astype(np.int64)
-    return entries[a] + entries[b]
+def _entries(rows: Rows) -> Positions:
+    return np.full(len(rows), rows.shape[1]) if isinstance(rows, np.ndarray) else np.diff(rows.indptr).astype(np.int64)
+
+
+def row_dots(left: Rows, a: Positions, right: Rows, b: Positions, progress: Progress = silent) -> Scores:
+    """The dot products of rows `a` of one matrix with rows `b` of another, in bounded memory."""
+    block = np.cumsum(_entries(left)[a] + _entries(right)[b]) // _ENTRIES
+    result = np.zeros(len(a))
+    for part in np.split(np.arange(len(a)), np.flatnonzero(np.diff(block)) + 1):
+        progress("Scoring pairs")
+        result[part] = (left[a[part]] * right[b[part]]) @ np.ones(left.shape[1])
+    return result
 
 
 def ratio(top: NDArray[Any], bottom: NDArray[Any], otherwise: float = np.nan) -> Scores:

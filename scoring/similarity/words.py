@@ -1,6 +1,9 @@
 """Texts as sparse counts of their words."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -8,16 +11,20 @@ import Stemmer
 from numpy.typing import NDArray
 from scipy import sparse
 
-WORD = r"[\p{L}\p{N}]+"
+_WORD = r"[\p{L}\p{N}]+"
 
-STOP_WORDS = frozenset(
+_STOP_WORDS = frozenset(
     "a an and any are as at be been but by can for from has have in into is it its may of on or s such than that the "  # noqa: SIM905
     "their there these this to was were when which with".split()
 )
 
 
-def split_words(texts: pl.Series, pattern: str = WORD) -> pl.Series:
+def split_words(texts: pl.Series, pattern: str = _WORD) -> pl.Series:
     return texts.str.to_lowercase().str.extract_all(pattern)
+
+
+def content_words(texts: pl.Series) -> pl.Series:
+    return split_words(texts).list.filter(~pl.element().is_in(list(_STOP_WORDS)))
 
 
 def stems(words: Iterable[str]) -> list[str]:
@@ -33,13 +40,20 @@ def number_words(lists: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.int64]
     return rows, words.cast(pl.Enum(vocabulary)).to_physical().to_numpy().astype(np.int64), vocabulary.to_list()
 
 
-def tally(rows: NDArray[np.int64], columns: NDArray[np.int64], shape: tuple[int, int]) -> "sparse.csr_array[np.int32]":
+def unit_rows(matrix: sparse.csr_array[Any]) -> sparse.csr_array[np.float64]:
+    unit = matrix.astype(np.float64)
+    unit.eliminate_zeros()
+    unit.data /= np.repeat(np.sqrt(unit.power(2) @ np.ones(unit.shape[1])), np.diff(unit.indptr))
+    return unit
+
+
+def tally(rows: NDArray[np.int64], columns: NDArray[np.int64], shape: tuple[int, int]) -> sparse.csr_array[np.int32]:
     """How often each (row, column) occurs."""
     places = rows.astype(np.int32), columns.astype(np.int32)
     return sparse.csr_array((np.ones(len(rows), dtype=np.int32), places), shape)
 
 
-def marks(rows: NDArray[np.int64], columns: NDArray[np.int64], shape: tuple[int, int]) -> "sparse.csr_array[np.int32]":
+def marks(rows: NDArray[np.int64], columns: NDArray[np.int64], shape: tuple[int, int]) -> sparse.csr_array[np.int32]:
     """1 wherever (row, column) occurs."""
     matrix = tally(rows, columns, shape)
     matrix.data[:] = 1

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from scoring.errors import InputError
 from scoring.progress import Progress, silent
 from scoring.terminology.concepts import EdgeKind
 from scoring.terminology.hierarchy import Positions
@@ -70,6 +71,9 @@ class PathFinder:
     """Searches from both ends of many pairs at once, always widening the end that has fewer edges to follow."""
 
     def __init__(self, terminology: Terminology, weights: Mapping[str, float] = DEFAULT_WEIGHTS) -> None:
+        if unknown := weights.keys() - DEFAULT_WEIGHTS.keys() - set(terminology.edges["type"].unique()):
+            name, kinds = min(unknown), ", ".join(DEFAULT_WEIGHTS)
+            raise InputError(f"This release has no kind or type of relation “{name}” to weigh. The kinds are {kinds}.")
         table = {**DEFAULT_WEIGHTS, **weights}
         by_kind = pl.col("kind").replace_strict(table, return_dtype=pl.Float64)
         weight = pl.col("type").replace_strict(table, default=by_kind, return_dtype=pl.Float64)
@@ -110,7 +114,7 @@ class PathFinder:
         return [((row + count) % (2 * count), weight) for row, weight in reversed(first)] + second
 
     def _search(self, a: Positions, b: Positions, trail: list[Visits] | None = None) -> tuple[Positions, Visits]:
-        """Lengths, and each pair's best meeting as weight | concept. The ends of every pair are connected and differ."""
+        """Lengths, and each pair's best meeting as weight | concept. Every pair joins two connected concepts."""
         count = len(a)
         lengths, best = np.zeros(count, dtype=np.int64), np.zeros(count, dtype=np.int64)
         frontier = np.arange(2 * count) << _SIDE | np.column_stack([a, b]).ravel() << _CONCEPT

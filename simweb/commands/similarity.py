@@ -8,7 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from scoring.io.notes import read_notes
+from scoring.embeddings import load_encoder
+from scoring.errors import ModelUnavailableError
 from scoring.mentions import Finder, MentionOptions, find_mentions
 from scoring.progress import Progress
 from scoring.similarity import DEFAULT_WEIGHTS, Contexts, SimilarityOptions, build_contexts
@@ -52,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def options(args: argparse.Namespace, **more: Any) -> SimilarityOptions:
     sections = args.skip_section or DEFAULTS.sections_left_out
-    return SimilarityOptions(
+    chosen = SimilarityOptions(
         method=args.method,
         groups=None if args.group is None else () if "all" in args.group else tuple(args.group),
         tags=tuple(args.tag),
@@ -66,6 +67,12 @@ def options(args: argparse.Namespace, **more: Any) -> SimilarityOptions:
         model=args.model,
         **more,
     )
+    if chosen.uses_model:
+        try:
+            load_encoder(chosen.model).encode(["kidney"])  # so that a missing model fails before any long work
+        except ModelUnavailableError as error:
+            raise ModelUnavailableError(f"{error} Here that is --model FOLDER, or --lexical.") from None
+    return chosen
 
 
 def snomed(args: argparse.Namespace) -> Terminology | None:
@@ -78,13 +85,13 @@ def contexts(
     """Find the mentions in `args.notes`, count their contexts, and print what each filter left."""
     finder = Finder(terminology, MentionOptions(roots=chosen.roots), progress=progress)
     found = find_mentions(inputs.notes(args, args.notes), finder, progress=progress)
-    mentions = pl.concat(
-        frame.select("note_id", "code", "section", "sentence_start", "sentence_end") for frame in found
-    )
-    notes = read_notes(args.notes, inputs.note_options(args))
+    mentions = pl.concat(frame.drop("text", "start", "end") for frame in found)
 
     def chunks() -> Iterator[Chunk]:
-        return ((frame, mentions.filter(pl.col("note_id").is_in(frame["note_id"].implode()))) for frame in notes)
+        return (
+            (frame, mentions.filter(pl.col("note_id").is_in(frame["note_id"].implode())))
+            for frame in inputs.notes(args, args.notes)
+        )
 
     counted = build_contexts(chunks, terminology, chosen, progress)
     print(f"{'':<36}{'notes':>10}{'mentions':>12}{'concepts':>10}", file=sys.stderr)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
-from scoring.similarity.measures import combined, definitions, hierarchy, notes
-from scoring.similarity.measures.embedding import embedding
+from scoring.similarity.measures import combined, definitions, hierarchy, names, notes
+from scoring.similarity.measures.embedding import closeness, embedding
 from scoring.similarity.measures.information import from_corpus, intrinsic, jiang_conrath, lin, resnik
 from scoring.similarity.measures.ontological import ontological
 from scoring.similarity.measures.opposites import opposites
@@ -46,7 +46,7 @@ _OURS, _PAPER, _AVERAGE, _BASELINE = Family
 # fmt: off
 _TABLE = (
     Measure("score", combined.score, _OURS, "Score",
-            "The run's overall score, by which pairs are ranked. Under the paper's method it is the mean of its three."),
+            "The overall score that ranks the pairs. Under the paper's method it is the mean of the paper's three."),
     Measure("note", notes.note, _PAPER, "Note context",
             "How alike the sentences around the two concepts are in these notes.", _NOTES),
     Measure("ontological", ontological, _PAPER, "Ontological",
@@ -62,15 +62,25 @@ _TABLE = (
     Measure("hybrid", combined.hybrid, _AVERAGE, "Paper's hybrid",
             "The mean of the paper's note, ontological and definitional measures, or of the last two without notes."),
     Measure("embedding", embedding, _BASELINE, "Embedding",
-            "How close a language model puts the two concepts' names.", _MODEL),
+            "How close a language model puts the two concepts' names and definitions.", _MODEL),
+    Measure("closeness", closeness, _OURS, "Closeness",
+            "The embedding, judged against the concepts' nearest neighbours in the notes; 0.5 is as close as they are.",
+            _MODEL),
+    Measure("wording", names.wording, _OURS, "Wording",
+            "How much of each concept's name is in the other's names and definition; rare words count more."),
+    Measure("same_notes", notes.same_notes, _OURS, "Same notes",
+            "Of the notes that say that the patient has the rarer concept, the share that say so of both.", _NOTES),
     Measure("ancestry", hierarchy.ancestry, _OURS, "Ancestry",
-            "1 if one concept is the other's parent, 1/2 for a grandparent and so on; 0 if neither is above the other."),
+            "1 if one concept is the other's parent, 1/2 for a grandparent, and so on; otherwise 0."),
     Measure("siblings", hierarchy.siblings, _OURS, "Siblings",
             "1 if the concepts share a parent and neither is a kind of the other."),
     Measure("co_mention", notes.co_mention, _OURS, "Mentioned together",
-            "The share of the rarer concept's sentences that name both. Writers list things that differ.", _NOTES, False),
+            "The share of the rarer concept's sentences that name both. Writers list things that differ.",
+            _NOTES, higher_is_similar=False),
+    Measure("inclusion", notes.inclusion, _OURS, "Context inclusion",
+            "How far one concept's context words are among the other's, as if it were a kind of the other.", _NOTES),
     Measure("opposites", opposites, _OURS, "Opposites",
-            "1 if the names hold opposite words, such as left and right, or hyper- and hypo-.", higher_is_similar=False),
+            "1 if the names hold opposites, such as left and right, or hyper- and hypo-.", higher_is_similar=False),
     Measure("path", hierarchy.path, _BASELINE, "Path",
             "One over the number of concepts on the shortest is-a path."),
     Measure("cdist", hierarchy.cdist, _BASELINE, "Conceptual distance",

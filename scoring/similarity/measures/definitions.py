@@ -7,7 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from scoring.similarity.pairs import Concepts, Pairs, Scores, once, ratio
-from scoring.similarity.words import STOP_WORDS, marks, number_words, split_words
+from scoring.similarity.words import content_words, marks, number_words, split_words
 
 _LONGEST_PHRASE = 6
 _TEXT_COLUMNS = ("label", "preferred", "synonyms", "related_names", "definitions")
@@ -50,8 +50,7 @@ def lesk(pairs: Pairs) -> Scores:
     glossed.eliminate_zeros()
     sources = np.unique(glossed.indices)
     glossed, texts = glossed[:, sources], texts_of(terminology.concepts[sources])
-    content = split_words(texts["text"]).list.filter(~pl.element().is_in(list(STOP_WORDS)))
-    text, words, vocabulary = number_words(content)
+    text, words, vocabulary = number_words(content_words(texts["text"]))
     owner = texts["row"].to_numpy()[text]
 
     total, starts, runs = np.zeros(len(pairs)), np.arange(len(words)), words

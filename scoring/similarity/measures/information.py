@@ -44,9 +44,7 @@ def from_corpus(pairs: Pairs) -> Information:
     """Every concept counts its mentions and one more, so that an unmentioned concept has a finite IC."""
     terminology, contexts = pairs.concepts.terminology, pairs.concepts.contexts
     assert contexts is not None
-    rows = contexts.rows(terminology.concepts["code"])
-    mentions = np.append(contexts.concepts["mentions"].to_numpy(), 0)[rows]
-    return _information(pairs, _content(terminology.hierarchy, mentions + 1.0))
+    return _information(pairs, _content(terminology.hierarchy, contexts.mentions(terminology.concepts["code"]) + 1.0))
 
 
 def resnik(source: Callable[[Pairs], Information], pairs: Pairs) -> Scores:

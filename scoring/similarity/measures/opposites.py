@@ -1,4 +1,4 @@
-"""Names that differ by a word and its opposite. Such concepts share their context and their parents, but never merge."""
+"""Names that differ by a word and its opposite. Such concepts share contexts and parents, but not their meaning."""
 
 from __future__ import annotations
 
@@ -95,7 +95,8 @@ def _taken(words: list[str]) -> dict[str, tuple[int, str]]:
 
 @once
 def _label_stances(concepts: Concepts) -> list[dict[str, tuple[int, str]]]:
-    return [_taken(words) for words in split_words(concepts.frame["label"]).to_list()]
+    labels = concepts.frame["label"].str.replace_all(r"(?i)\bnon[- ]", "non")
+    return [_taken(words) for words in split_words(labels).to_list()]
 
 
 def opposed_words(concepts: Concepts, a: int, b: int) -> list[tuple[str, str]]:

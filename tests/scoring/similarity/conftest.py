@@ -8,7 +8,7 @@ from scoring.corpus import MENTION_SCHEMA, NOTE_SCHEMA
 from scoring.similarity import SimilarityOptions, build_contexts
 from scoring.terminology import Concept, Edge, Terminology
 
-WORDS = "pain swelling kidney cough rash chronic nodule fever of the severe tender muscle bleeding limb cyst".split()  # noqa: SIM905
+WORDS = "pain swelling kidney cough rash chronic nodule fever of the severe tender muscle limb cyst".split()  # noqa: SIM905
 
 
 def _corpus(notes):

@@ -23,7 +23,7 @@ CLINIC = Terminology.of(
 
 def contents(contexts):
     frames = (contexts.concepts, contexts.words, contexts.note_types)
-    matrices = (contexts.counts, contexts.together)
+    matrices = (contexts.counts, contexts.shares, contexts.together, contexts.affirmed)
     return [f.rows() for f in frames], [m.toarray().tolist() for m in matrices], contexts.sentences, contexts.funnel
 
 

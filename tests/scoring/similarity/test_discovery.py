@@ -10,11 +10,11 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from scoring.errors import InputError, ModelUnavailableError
 from scoring.similarity import SimilarityOptions, build_contexts, cosines, discover, score_pairs
-from scoring.similarity.measures.notes import unit_rows
+from scoring.similarity.words import unit_rows
 
 
 def every_pair(terminology, contexts, options):
-    codes = contexts.concepts.filter(pl.col("mentions") >= options.min_mentions)["code"]
+    codes = contexts.frequent(options.min_mentions)
     pairs = pl.DataFrame(list(itertools.combinations(codes, 2)), ["code_a", "code_b"], orient="row")
     return score_pairs(pairs, terminology, contexts, options)
 
