@@ -1,196 +1,215 @@
 """Candidate search: the concepts that each span may name, and how closely it matches each."""
 
+from enum import IntEnum
+
 import numpy as np
 import polars as pl
 
 from scoring.mentions import spans as s
 from scoring.mentions import vocabulary as v
-from scoring.mentions.arrays import after
+from scoring.mentions.arrays import Flags, Indices, after, before
 from scoring.mentions.dictionary import Dictionary
 from scoring.mentions.layout import Layout
 from scoring.mentions.names import Origin
 from scoring.mentions.tokens import Tokens, signatures
 
-# From the closest to the loosest.
-MATCHES = (
-    "exact", "inflection", "word order", "derivation", "synonymous words",
-    "misspelling", "gap", "coordination", "heading", "defined in the note", "meaning",
-)  # fmt: skip
-EXACT, INFLECTION, WORD_ORDER, DERIVATION, SYNONYMOUS, MISSPELLING, GAP, COORDINATION, HEADING, DEFINED, MEANING = (
-    range(len(MATCHES))
-)
+
+class Match(IntEnum):
+    """How a span matches a name, from the closest to the loosest. The first five say how alike their words are."""
+
+    EXACT = 0
+    INFLECTION = 1
+    WORD_ORDER = 2
+    DERIVATION = 3
+    SYNONYMOUS_WORDS = 4
+    MISSPELLING = 5
+    GAP = 6
+    COORDINATION = 7
+    HEADING = 8
+    DEFINED_IN_THE_NOTE = 9
+    MEANING = 10
+
+
+MATCHES = tuple(match.name.lower().replace("_", " ") for match in Match)
+MOST_LIBERTIES = 3
 SHORTEST_LONE_MISSPELLING = 9  # a shorter word, with no other to confirm it, is more often a different word
 
-import os
-
-LABEL_FIRST = bool(int(os.environ.get("LF", 1)))
-MOST_LIBERTIES = int(os.environ.get("ML", 3))
-
-_SIGNATURES = ("exact", "inflected", "ordered", "lemmas", "roots")
 _col = pl.col
-
-
-def _same(signature: str) -> pl.Expr:
-    return _col(signature) == _col(f"span_{signature}")
+_LIKENESS, _ORIGIN, _IMPLIED = _col("likeness"), _col("origin"), _col("implied")
+_SKIPS = _col("skipped") > 0
+_ALONE = (_col("words") == 1) & (_col("size") == 1)
 
 
 def crosses(bits: int) -> pl.Expr:
     return (_col("between") & bits) > 0
 
 
-def trait(traits: int) -> pl.Expr:
-    """Whether any word of the span has one of the traits."""
-    return (_col("traits") & traits) > 0
+def trait(traits: int, column: str = "traits") -> pl.Expr:
+    """Whether any word of the span, or with `name_traits` of the name, has one of the traits."""
+    return (_col(column) & traits) > 0
 
 
-def _described(spans: pl.DataFrame, tokens: Tokens, layout: Layout, dictionary: Dictionary) -> pl.DataFrame:
-    known = dictionary.pairs.may_hold(tokens.records["anchor"])[tokens.piece]
-    open_class = known & tokens.is_content & ~tokens.has(v.FILLER | v.BARRIER | v.NUMBER) & ~layout.opens_sentence
-    sizes, at = spans["words"].to_numpy(), s.members(spans)
-    first, last = spans["first"].to_numpy(), spans["last"].to_numpy()
-    hashes = signatures(tokens, at, sizes)
+def _same(signature: str) -> pl.Expr:
+    return _col(signature) == _col(f"span_{signature}")
+
+
+def _described(spans: pl.DataFrame, tokens: Tokens, layout: Layout, known: Flags) -> pl.DataFrame:
+    """What the spans look like, and what stands around them."""
+    sizes, first, last = (spans[column].to_numpy() for column in ("words", "first", "last"))
+    hashes = signatures(tokens, s.members(spans), sizes)
+    open_class = known & ~tokens.has(v.FILLER | v.BARRIER | v.NUMBER) & ~layout.opens_sentence
+    hyphenated = before(tokens.has(v.HYPHEN) & ~tokens.has(v.SPACED)) & ~tokens.has(v.SPACED) & ~layout.opens_sentence
     return spans.drop("key").with_columns(
-        **{f"span_{name}": hashes[name] for name in _SIGNATURES},
-        traits=np.bitwise_or.reduceat(tokens.records["traits"][tokens.piece[at]], np.cumsum(sizes) - sizes),
+        **{f"span_{name}": hashes[name] for name in ("exact", "inflected", "ordered", "lemmas", "roots")},
+        traits=hashes["traits"],
         length=tokens.end(last) - tokens.start(first),
         shouted=tokens.shouted[first],
         continues=after(open_class)[last],
+        hyphenated=hyphenated[first],
         ends_in_modifier=tokens.has(v.MODIFIER, last),
+        observed=layout.is_observation(first),
+        in_heading=layout.in_heading[last],
         span_before=tokens.hashes("form", first - 1) * ~tokens.opens_text[first],
-        span_after=tokens.hashes("form", (last + 1) % max(len(tokens), 1))
-        * (last + 1 < tokens.bounds[tokens.text[last] + 1]),
+        span_after=tokens.hashes("form", np.minimum(last + 1, len(tokens) - 1)) * after(~tokens.opens_text)[last],
     )
 
 
 def _likeness() -> pl.Expr:
     return (
-        pl.when("implied").then(SYNONYMOUS)
-        .when(_same("exact")).then(EXACT)
-        .when(_same("inflected")).then(INFLECTION)
-        .when(_same("lemmas")).then(WORD_ORDER)
-        .when(_same("roots")).then(DERIVATION)
-        .otherwise(SYNONYMOUS)
+        pl.when(_IMPLIED).then(Match.SYNONYMOUS_WORDS.value)
+        .when(_same("exact")).then(Match.EXACT.value)
+        .when(_same("inflected")).then(Match.INFLECTION.value)
+        .when(_same("lemmas")).then(Match.WORD_ORDER.value)
+        .when(_same("roots")).then(Match.DERIVATION.value)
+        .otherwise(Match.SYNONYMOUS_WORDS.value)
     )  # fmt: skip
 
 
 def _match() -> pl.Expr:
     return (
-        pl.when("implied").then(HEADING)
-        .when(crosses(s.COORDINATED)).then(COORDINATION)
-        .when(_col("skipped") > 0).then(GAP)
-        .when(trait(v.MISSPELT) & ~_same("exact")).then(MISSPELLING)
-        .otherwise("likeness")
+        pl.when(_IMPLIED).then(Match.HEADING.value)
+        .when(crosses(s.COORDINATED)).then(Match.COORDINATION.value)
+        .when(_SKIPS).then(Match.GAP.value)
+        .when(trait(v.MISSPELT) & ~_same("exact")).then(Match.MISSPELLING.value)
+        .otherwise(_LIKENESS)
     )  # fmt: skip
 
 
-def _name_has(traits: int) -> pl.Expr:
-    """Of a name that is one word."""
-    return (_col("name_traits") & traits) > 0
+def _distance() -> pl.Expr:
+    """Ranks the names that one span matches. Below 0 is a correction, matched word for word."""
+    by_origin = {Origin.ALIAS: 0, Origin.LABEL: 1, Origin.RELATED: 4, Origin.VARIANT: 4, Origin.IDIOM: 4}
+    origin = (
+        pl.when("acronym").then(1).otherwise(pl.lit(pl.Series([by_origin.get(o, 2) for o in Origin])).gather(_ORIGIN))
+    )
+    return (
+        pl.when((_ORIGIN == Origin.ALIAS) & (_LIKENESS <= Match.INFLECTION))
+        .then(_LIKENESS - 2)
+        .otherwise(2 * (_LIKENESS - 1).clip(0) + origin + _col("negated"))
+    )
 
 
 def _lone_word_fits() -> pl.Expr:
     """With no other word to confirm it, a word must be the name, or be related to it in one of a few safe ways."""
-    likeness = _col("likeness")
-    derived = (trait(v.ADJECTIVE) & _name_has(v.CONDITION)) | (_name_has(v.GERUND) & (_col("origin") == Origin.LABEL))
+    inflected = _LIKENESS == Match.INFLECTION
+    derived = (trait(v.ADJECTIVE) & trait(v.CONDITION, "name_traits")) | (
+        trait(v.GERUND, "name_traits") & (_ORIGIN == Origin.LABEL) & ~trait(v.MODIFIER) & ~_col("continues")
+    )
     return (
         pl.when(_same("exact")).then(True)
         .when(_col("acronym") | (_col("length") <= 3)).then(False)
-        .when(trait(v.MISSPELT)).then((likeness == INFLECTION) & (_col("length") >= SHORTEST_LONE_MISSPELLING))
-        .otherwise((likeness == INFLECTION) | ((likeness == DERIVATION) & derived))
+        .when(trait(v.MISSPELT)).then(inflected & (_col("length") >= SHORTEST_LONE_MISSPELLING))
+        .otherwise(inflected | ((_LIKENESS == Match.DERIVATION) & derived))
     )  # fmt: skip
 
 
 def _liberties() -> pl.Expr:
-    """In how many ways a span departs from a name."""
+    """How far a span departs from a name. Each departure is safe alone, and several together find nonsense."""
+    reordered = ~_same("ordered") & ~_IMPLIED
     return pl.sum_horizontal(
-        ~_same("ordered") & ~_col("implied"),
-        _col("likeness") >= DERIVATION,
-        _col("skipped") * 2,
-        crosses(s.COORDINATED),
-        crosses(s.COMMA),
+        reordered,
+        _LIKENESS >= Match.DERIVATION,
+        _SKIPS * 2,
+        _SKIPS & reordered & ~_col("observed"),
+        crosses(s.COORDINATED | s.COMMA),
         trait(v.MISSPELT),
-        _col("origin") == Origin.RELATED,
-        _col("implied") & (_col("origin") == Origin.RELATED),
+        _ORIGIN.is_in([Origin.RELATED, Origin.VARIANT]),
+        ((_ORIGIN == Origin.RELATED) & _IMPLIED) * 2,
+        ((_ORIGIN == Origin.ALIAS) & (_SKIPS | (_LIKENESS > Match.INFLECTION))) * 2,
+        trait(v.ACRONYM, "name_traits") & trait(v.LOWER, "name_traits") & ~trait(v.ACRONYM),
     )
+
+
+def _is_ill_joined() -> pl.Expr:
+    """Whether what stands between the words shows that they do not belong together as the name has them."""
+    in_order = _same("ordered")
+    listed = (
+        pl.when(crosses(s.COORDINATED)).then(~in_order & crosses(s.COMMA))
+        .when(crosses(s.CONJUNCTION)).then(~in_order | ~_col("joined"))
+        .when(crosses(s.COMMA)).then(~in_order | _col("joined"))
+        .otherwise(False)
+    )  # fmt: skip
+    # "Neck with webbing" is how an examination is written. "Families with cancer" is not familial cancer.
+    loosely_tied = crosses(s.LOOSE_TIE) & ~(in_order & _col("prepositional")) & ~_col("observed")
+    stated = crosses(s.COPULA) & (_SKIPS | trait(v.NUMBER) | (trait(v.VAGUE) & ~_col("observed")))
+    return listed | loosely_tied | stated | (_SKIPS & crosses(s.ATTACHED))
+
+
+def _is_cut_short() -> pl.Expr:
+    """In "small umbilical hernia" and "ear with abnormal helix", the span's last word belongs to what follows."""
+    added_preposition = crosses(s.PREPOSITION) & ~_col("prepositional")
+    rearranged = ~_same("ordered") | _SKIPS | crosses(s.SHARED_START | s.COMMA) | added_preposition | _col("negated")
+    reworded = _LIKENESS >= Match.DERIVATION
+    at_end = _col("continues") & ((rearranged & ~_ALONE) | _IMPLIED | (reworded & _col("ends_in_modifier")))
+    return at_end | (_col("hyphenated") & (reworded | _SKIPS | (_ORIGIN == Origin.VARIANT)))
 
 
 def _is_plausible() -> pl.Expr:
     """The looser the match, the more it must have to confirm it."""
-    likeness, in_order, implied = _col("likeness"), _same("ordered"), _col("implied")
-    alone = (_col("words") == 1) & (_col("size") == 1)
-    # Words on either side of a comma or an "and" belong together only if the name has them so.
-    joined = (
-        pl.when(crosses(s.COORDINATED))
-        .then(in_order | ~crosses(s.COMMA))
-        .when(crosses(s.CONJUNCTION))
-        .then(in_order & _col("joined"))
-        .when(crosses(s.COMMA))
-        .then(in_order & ~_col("joined"))
-        .otherwise(True)
+    is_alias, bare = _ORIGIN == Origin.ALIAS, (_col("words") == 1) & trait(v.VAGUE | v.BARRIER)
+    word_for_word = (_LIKENESS <= Match.INFLECTION) & ~_SKIPS & ~crosses(s.COORDINATED)
+    return pl.all_horizontal(
+        ~_ALONE | _lone_word_fits(),
+        _liberties() <= MOST_LIBERTIES,
+        ~_is_ill_joined(),
+        ~_is_cut_short(),
+        (_col("before") == 0) | _same("before"),
+        (_col("after") == 0) | _same("after"),
+        ~_col("negated") | _ALONE | is_alias | _col("observed"),  # "normal lips" is a finding only in an examination
+        (_ORIGIN != Origin.IDIOM) | word_for_word,
+        ~_IMPLIED | ((_col("size") > 1) & ~bare & (_col("shouted") | ~trait(v.ACRONYM))),
+        trait(v.ACRONYM) | (_col("length") > 2) | is_alias,
     )
-    # In "small umbilical hernia" and "ear with abnormal helix", the last word of the span belongs to what follows.
-    rearranged = (
-        ~in_order
-        | (_col("skipped") > 0)
-        | crosses(s.SHARED_START | s.COMMA)
-        | _col("negated")
-        | (crosses(s.PREPOSITION) & ~_col("prepositional"))
-    )
-    cut_short = _col("continues") & (
-        (rearranged & ~alone) | implied | ((likeness >= DERIVATION) & _col("ends_in_modifier"))
-    )
-    return (
-        (~alone | _lone_word_fits())
-        & joined
-        & ~cut_short
-        & (_liberties() <= MOST_LIBERTIES)
-        & ~((_col("skipped") > 0) & crosses(s.COPULA | s.ATTACHED))
-        & ((_col("before") == 0) | _same("before"))
-        & ((_col("after") == 0) | _same("after"))
-        & ((_col("concept") >= 0) | ((likeness <= INFLECTION) & (_col("skipped") == 0) & ~crosses(s.COORDINATED)))
-        & ~(
-            implied
-            & (
-                (_col("size") == 1)
-                | trait(v.ACRONYM) & ~_col("shouted")
-                | ((_col("words") == 1) & trait(v.VAGUE | v.BARRIER))
-            )
-        )
-        & (trait(v.LOWER | v.ACRONYM | v.CAPITALS) | (_col("length") > 2) | (_col("origin") == Origin.ALIAS))
-    )
+
+
+def _is_in_paper() -> pl.Expr:
+    """The paper looks up runs of words among the release's names and their lexical variants."""
+    return (_LIKENESS <= Match.INFLECTION) & (_ORIGIN < Origin.VARIANT) & ~crosses(s.COMMA)
+
+
+def _best_of_each(span: Indices, concept: Indices, rank: Indices) -> Indices:
+    order = np.lexsort((rank, span * 2**32 + concept))
+    return order[(np.diff(span[order], prepend=-1) != 0) | (np.diff(concept[order], prepend=-2) != 0)]
 
 
 def find_candidates(tokens: Tokens, layout: Layout, dictionary: Dictionary, paper: bool) -> pl.DataFrame:
-    """One row for each span, concept and slot, with the entry that matches best. `span` numbers the spans."""
-    spans = s.find_spans(tokens, layout, dictionary, loose=not paper)
+    """One row for each span and concept, with the entry that matches best, in the order of `span`."""
+    known = dictionary.pairs.may_hold(tokens.records["anchor"])[tokens.piece] & tokens.is_content
+    spans = s.find_spans(tokens, layout, dictionary, known, loose=not paper)
     span, entry = dictionary.look_up(spans["key"].to_numpy())
     found = np.bincount(span, minlength=spans.height) > 0
-    spans, span = _described(spans.filter(found), tokens, layout, dictionary), (np.cumsum(found) - 1)[span]
-    rows = pl.concat([spans[span], dictionary.entries.drop("name")[entry]], how="horizontal")
-    origin, likeness = _col("origin"), _col("likeness")
-    as_in_paper = (likeness <= INFLECTION) & (origin < Origin.VARIANT) & ~crosses(s.COMMA)
-    distance = (
-        pl.when((origin == Origin.ALIAS) & (likeness <= INFLECTION))
-        .then(likeness - 2)
-        .otherwise(
-            2 * (likeness - 1).clip(0)
-            + origin.is_in([Origin.RELATED, Origin.VARIANT]) * 3
-            + (origin != Origin.ALIAS)
-            + (origin == Origin.IDIOM) * 3
-            + ((origin == Origin.SYNONYM) & ~_col("acronym") & LABEL_FIRST)
-            + _col("negated")
-        )
-    )
-    return (
-        rows.lazy()
+    spans, span = _described(spans.filter(found), tokens, layout, known), (np.cumsum(found) - 1)[span]
+    rows = (
+        pl.concat([spans[span], dictionary.entries.drop("name", "key")[entry]], how="horizontal")
+        .lazy()
         .with_columns(span=pl.Series(span), entry=pl.Series(entry), likeness=_likeness())
-        .filter(_is_plausible(), as_in_paper if paper else True)
+        .filter(_is_plausible(), _is_in_paper() if paper else True)
         .select(
-            "span", "last", "words", "implied", "between", "skipped", "traits", "shouted", "mask", "first",
-            "concept", "slot", "entry", "origin", "negated", "acronym", "brand", "no_label_fits", "no_name_fits", "name_traits",
-            weak=_col("weak") & (not paper), in_order=_same("ordered"), match=_match().cast(pl.Int8), distance=distance.cast(pl.Int8),
+            "span", "first", "last", "mask", "words", "implied", "between", "skipped", "traits", "shouted", "in_heading",
+            "entry", "concept", "slot", "origin", "negated", "acronym", "brand", "no_label_fits", "no_name_fits",
+            "name_traits", weak=_col("weak") & (not paper), in_order=_same("ordered"),
+            match=_match().cast(pl.Int8), distance=_distance().cast(pl.Int8),
         )
-        .sort("span", "concept", "distance", "acronym", "match", "entry")
-        .filter(((_col("span") != _col("span").shift()) | (_col("concept") != _col("concept").shift())).fill_null(True))
-        .collect()
+        .collect(engine="in-memory")
     )  # fmt: skip
+    rank = (_col("distance").cast(pl.Int64) * 2 + _col("acronym")) * len(Match) + _col("match")
+    return rows[_best_of_each(*(column.to_numpy() for column in rows.select("span", "concept", rank)))]

@@ -5,7 +5,7 @@ import polars as pl
 
 from scoring.mentions import vocabulary as v
 from scoring.mentions.arrays import after, before
-from scoring.mentions.candidates import DEFINED
+from scoring.mentions.candidates import Match
 from scoring.mentions.layout import Layout
 from scoring.mentions.long_forms import can_abbreviate, long_form_start
 from scoring.mentions.rules import STANDING, remove
@@ -73,7 +73,7 @@ def apply_definitions(candidates: pl.DataFrame, tokens: Tokens, layout: Layout) 
         words=1,
         between=0,
         skipped=0,
-        match=DEFINED,
+        match=Match.DEFINED_IN_THE_NOTE.value,
         weak=False,
     )
     defined = defined.select(candidates.columns).cast(candidates.schema)

@@ -13,7 +13,7 @@ from scoring.mentions import words
 from scoring.mentions.arrays import Flags, Hashes, HashFilter, Indices, ranges, running
 from scoring.mentions.long_forms import can_abbreviate
 from scoring.mentions.names import Origin, release_names, sought, with_variants
-from scoring.mentions.options import Corrections
+from scoring.mentions.options import Corrections, plain
 from scoring.mentions.spelling import Speller
 from scoring.mentions.tokens import Tokens, signatures, tokenize
 from scoring.mentions.wordlists import FOLDER, read_list
@@ -71,7 +71,6 @@ def encode(names: pl.DataFrame, vocabulary: v.Vocabulary) -> Encoded:
             size=sizes.astype(np.int8),
             acronym=alone & tokens.has(v.ACRONYM, first) & (tokens.length(first) <= LONGEST_ACRONYM),
             prepositional=count(tokens.has(v.PREPOSITION))[usable] > 0,
-            name_traits=tokens.records["traits"][tokens.piece[first]] * alone,
             short=alone & (tokens.length(first) <= 2),
             joined=count(tokens.has(v.CONJUNCTION))[usable] > 0,
             before=tokens.hashes("form", opening)
@@ -79,6 +78,7 @@ def encode(names: pl.DataFrame, vocabulary: v.Vocabulary) -> Encoded:
             after=tokens.hashes("form", closing) * (alone & (closing > last) & tokens.has(v.FUNCTION, closing)),
         )
     )
+    entries = entries.rename({"traits": "name_traits"})
     spelt = tokens.pieces.str.strip_chars().str.to_lowercase().unique().to_list()
     return Encoded(entries, _pairs(tokens, members), spelt)
 
@@ -231,5 +231,5 @@ def _correction_names(terminology: Terminology, roots: tuple[str, ...], correcti
     return names.with_columns(
         text="name",
         origin=pl.lit(Origin.ALIAS.value, pl.Int8),
-        slot=pl.int_range(pl.len(), dtype=pl.Int16).over(pl.col("name").str.to_lowercase()),
+        slot=pl.int_range(pl.len(), dtype=pl.Int16).over(pl.col("name").map_elements(plain, pl.String)),
     )

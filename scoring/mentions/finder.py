@@ -131,7 +131,6 @@ class Finder:
     def _search(self, tokens: Tokens, layout: Layout) -> pl.DataFrame:
         paper = self.options.paper
         rows = find_candidates(tokens, layout, self._dictionary, paper)
-        rows = rows.with_columns(in_heading=layout.in_heading[rows["last"].to_numpy()])
         rows = judge_names(rows, self._structure, self._entire, paper)
         if not paper:
             rows = apply_definitions(rows, tokens, layout)

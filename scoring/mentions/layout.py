@@ -21,6 +21,7 @@ _WHOLE_HEADINGS = {mark for _, marks in read_list("sections") for mark in marks}
 _SITE_LINES = read_list("sites")
 SITES = [[], *([word for word in implied if word != "-"] for _, implied in _SITE_LINES)]
 _SITE_OF = {heading: site for site, (line, _) in enumerate(_SITE_LINES, 1) for heading in line.split(", ")}
+_OBSERVED = ("physical examination", "review of systems", "vital signs", "results", "findings")
 _KEEP = -1
 
 
@@ -33,6 +34,10 @@ class Layout:
     in_heading: Flags
     section: Indices  # of each token, in SECTION_NAMES
     site: Indices  # of each token, in SITES
+
+    def is_observation(self, at: Indices) -> Flags:
+        """Whether tokens are where an examination or a test is reported."""
+        return (self.site[at] > 0) | SECTION_NAMES.is_in(_OBSERVED).to_numpy()[self.section[at]]
 
 
 def _sentence_openings(tokens: Tokens) -> Flags:
@@ -66,6 +71,8 @@ def _read_heading(text: str, has_colon: bool) -> tuple[int, int]:
     plain = " ".join(re.findall(r"[a-z]+", text.lower()))
     if plain in _SITE_OF:
         return _KEEP, _SITE_OF[plain]
+    if has_colon and all(word in _SITE_OF or word == "and" for word in plain.split() or [""]):
+        return _KEEP, _SITE_OF["general"]
     if has_colon or text.isupper() or plain in _WHOLE_HEADINGS or text.istitle():
         for section, (_, marks) in enumerate(_SECTIONS, 1):
             # "Family history of stroke: mother" says something, and is no heading.

@@ -6,7 +6,7 @@ import polars as pl
 from scoring.embeddings import Encoder
 from scoring.mentions import vocabulary as v
 from scoring.mentions.arrays import ranges, running
-from scoring.mentions.candidates import MEANING
+from scoring.mentions.candidates import Match
 from scoring.mentions.layout import Layout
 from scoring.mentions.names import Origin
 from scoring.mentions.rules import STANDING
@@ -36,7 +36,7 @@ class MeaningIndex:
         nearest = np.concatenate([(block @ self._vectors.T).argmax(axis=1) for block in blocks])
         near = (vectors * self._vectors[nearest]).sum(axis=1) >= LEAST_COSINE
         found = pl.concat([phrases, self._names[nearest]], how="horizontal").filter(near)
-        found = found.with_columns(match=MEANING, mask=1, traits=0, negated=False, weak=False)
+        found = found.with_columns(match=Match.MEANING.value, mask=1, traits=0, negated=False, weak=False)
         return pl.concat([candidates, found], how="diagonal_relaxed")
 
 

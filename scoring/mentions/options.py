@@ -1,5 +1,6 @@
 """What a run can be told: its settings, and the corrections that people or labelled files supply."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -36,7 +37,8 @@ class Alias:
 
 
 def plain(phrase: str) -> str:
-    return " ".join(phrase.casefold().split())
+    """What is left of a phrase once case and punctuation, which lookup ignores, are gone."""
+    return " ".join(re.findall(r"[^\W_]+", phrase.casefold()))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import polars as pl
 
 from scoring.mentions import spans as s
 from scoring.mentions import vocabulary as v
-from scoring.mentions.candidates import DEFINED, crosses, trait
+from scoring.mentions.candidates import Match, crosses, trait
 from scoring.mentions.names import Origin
 
 RULES = {
@@ -67,7 +67,11 @@ def judge_names(candidates: pl.DataFrame, structure: np.ndarray, entire: np.ndar
     closest = _col("distance").filter(STANDING).min().over("span")
     stopped = _in_span(rows, (_col("concept") < 0) & (_col("distance") == closest))
     # A stop phrase that names no concept is there for the sake of its parts, and stays to cover them.
-    covering = stopped & (~_in_span(rows, _col("concept") >= 0) | _in_span(rows, _col("origin") == Origin.IDIOM))
+    covering = (
+        stopped
+        & (_col("match") <= Match.INFLECTION)
+        & (~_in_span(rows, _col("concept") >= 0) | _in_span(rows, _col("origin") == Origin.IDIOM))
+    )
     rows = rows.with_columns(stopped=stopped, covering=covering).filter((_col("concept") >= 0) | _col("covering"))
     rows = remove(rows, "stop phrase", _col("stopped") & (_col("concept") >= 0))
     return remove(rows, "closer match", (_col("distance") > closest) & ((closest < 0) | (not paper)))
@@ -100,7 +104,7 @@ def judge_overlaps(candidates: pl.DataFrame, nested: bool) -> pl.DataFrame:
         candidates.filter(STANDING)
         .unique("span", keep="first")
         .select("span", "first", "last", "mask", "words", "implied", "skipped", coordinated=coordinated,
-                scattered=scattered & (_col("distance") >= 0), alias=_col("distance") < 0, defined=_col("match") == DEFINED)
+                scattered=scattered & (_col("distance") >= 0), alias=_col("distance") < 0)
     )  # fmt: skip
     pairs = _overlaps(spans, spans.filter((_col("words") > 1) | _col("implied")))
     inside, around = _col("shared") == _col("words"), _col("shared") == _col("words_b")

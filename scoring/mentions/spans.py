@@ -11,7 +11,7 @@ import polars as pl
 
 from scoring.mentions import vocabulary as v
 from scoring.mentions import words
-from scoring.mentions.arrays import Indices, latest, ranges, running
+from scoring.mentions.arrays import Flags, Indices, latest, ranges, running
 from scoring.mentions.dictionary import LONGEST_NAME, Dictionary, pair_hashes
 from scoring.mentions.layout import SITES, Layout
 from scoring.mentions.tokens import Tokens
@@ -21,7 +21,7 @@ MOST_SKIPPED = 1
 WIDEST = 62  # tokens, so that a span's words fit in a bit mask
 
 # What lies between the words of a span, as bits.
-COMMA, CONJUNCTION, SHARED_START, SHARED_END, PREPOSITION, COPULA, ATTACHED = (1 << bit for bit in range(7))
+COMMA, CONJUNCTION, SHARED_START, SHARED_END, PREPOSITION, COPULA, ATTACHED, LOOSE_TIE = (1 << bit for bit in range(8))
 COORDINATED = SHARED_START | SHARED_END
 
 _IMPLIED = np.array(
@@ -40,7 +40,7 @@ class _Steps:
     between: Indices
 
 
-def _steps(tokens: Tokens, layout: Layout, dictionary: Dictionary, known: np.ndarray, longest: int) -> _Steps:
+def _steps(tokens: Tokens, layout: Layout, dictionary: Dictionary, known: Flags, longest: int) -> _Steps:
     content = np.flatnonzero(tokens.is_content)
     anchor, known = tokens.hashes("anchor", content), known[content]
     clause = running(layout.opens_sentence | tokens.has(v.BREAK))[content + 1]
@@ -53,12 +53,15 @@ def _steps(tokens: Tokens, layout: Layout, dictionary: Dictionary, known: np.nda
         linked = near[known[near + distance]]
         linked = linked[dictionary.pairs.may_hold(pair_hashes(anchor[linked], anchor[linked + distance]))]
         linked = linked[depth[linked] == depth[linked + distance]]
+        for passed in range(1, distance):  # in "cleft lip and cleft palate", nothing is shared
+            word = anchor[linked + passed]
+            linked = linked[(word != anchor[linked]) & (word != anchor[linked + distance])]
         sources.append(content[linked])
         targets.append(content[linked + distance])
     order = np.argsort(np.concatenate(sources), kind="stable")
     source, target = np.concatenate(sources)[order], np.concatenate(targets)[order]
 
-    def count(flags: np.ndarray) -> Indices:
+    def count(flags: Flags) -> Indices:
         counts = running(flags)
         return (counts[target] - counts[source + 1]).astype(np.int64)
 
@@ -69,24 +72,24 @@ def _steps(tokens: Tokens, layout: Layout, dictionary: Dictionary, known: np.nda
     # "long fingers and toes" shares its start, and "upper and lower limb" its end.
     listed = (skipped > 0) & (commas + conjunctions > 0)
     shared_start = listed & (latest(separator)[target] > latest(solid)[target - 1])
-    shared_end = listed & ~shared_start & separator[source + 1] & (prepositions + copulas == 0)
-    parallel = (shared_start | shared_end) & (skipped <= commas + conjunctions + 1)
+    shared_end = listed & ~shared_start & separator[source + 1] & (count(tokens.has(v.FUNCTION)) == conjunctions)
+    parallel = (shared_start | shared_end) & (skipped <= np.maximum(commas + conjunctions, 2))
     between = (
         (commas > 0) * COMMA | (conjunctions > 0) * CONJUNCTION | (prepositions > 0) * PREPOSITION
         | (copulas > 0) * COPULA | shared_start * SHARED_START | shared_end * SHARED_END
         | ((prepositions > 0) & (skipped > 0) & ~listed & (solid[source + 1] | ~tokens.has(v.MODIFIER, target - 1))) * ATTACHED
+        | (count(tokens.has(v.LOOSE_TIE)) > 0) * LOOSE_TIE
     )  # fmt: skip
-    keep = np.where(listed, parallel, skipped <= MOST_SKIPPED) & (prepositions <= 1)
+    keep = np.where(listed, parallel, skipped <= MOST_SKIPPED) & (prepositions + (copulas > 0) <= 1)
     bounds = np.append(0, np.cumsum(np.bincount(source[keep], minlength=len(tokens))))
     return _Steps(bounds, target[keep], (skipped * ~listed)[keep], between[keep])
 
 
-def find_spans(tokens: Tokens, layout: Layout, dictionary: Dictionary, loose: bool) -> pl.DataFrame:
+def find_spans(tokens: Tokens, layout: Layout, dictionary: Dictionary, known: Flags, loose: bool) -> pl.DataFrame:
     """Spans whose `key` may be in the dictionary. Bit k of `mask` says that token `first` + k is one of their words.
 
     An `implied` span's key also has the body site that its heading names. Unless `loose`, words are adjacent.
     """
-    known = dictionary.pairs.may_hold(tokens.records["anchor"])[tokens.piece] & tokens.is_content
     steps = _steps(tokens, layout, dictionary, known, LONGEST_STEP if loose else 1)
     first = last = np.flatnonzero(known)
     key, mask = tokens.hashes("sense", first), np.ones(len(first), dtype=np.int64)

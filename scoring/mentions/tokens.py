@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from scoring.mentions.arrays import Flags, Hashes, Indices, after, before
 _PREFIXES = "non|pre|post|peri|para|intra|inter|infra|supra|sub|hyper|hypo|anti|micro|macro|hemi|bi|over|under"
 # A piece takes the white space before it, so the lengths of the pieces add up to offsets.
 _PIECE = (
-    rf"[\s\x1c-\x1f]*(?:[0-9]+(?:\.[0-9]+)+|(?:(?i-u:{_PREFIXES})-)?[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}]*(?:['’][stS])?"
+    rf"[\s\x1c-\x1f]*(?:[0-9]+(?:\.[0-9]+)+|[A-Z]-[A-Z](?-u:\b)|(?:(?i-u:{_PREFIXES})-)?[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}]*(?:['’][stS])?"
     r"|[^\s\x1c-\x1f])"
 )
 _ORDER = np.random.SeedSequence(0).generate_state(64, np.uint64) | np.uint64(1)
@@ -36,7 +37,7 @@ class Tokens:
 
     def has(self, traits: int, at: Indices | None = None) -> Flags:
         """Whether each token, or each of those `at`, has any of the traits."""
-        return ((self._traits if at is None else self._traits[at]) & traits).astype(np.bool_)
+        return ((self.traits if at is None else self.traits[at]) & traits).astype(np.bool_)
 
     def start(self, at: Indices) -> Indices:
         """Where tokens begin in their own text, in code points."""
@@ -83,7 +84,7 @@ class Tokens:
         return word & (~self.has(v.FUNCTION) | letter | (self.has(v.CAPITALS) & ~self.shouted))
 
     @cached_property
-    def _traits(self) -> NDArray[np.int64]:
+    def traits(self) -> NDArray[np.int64]:
         return np.ascontiguousarray(self.records["traits"])[self.piece]
 
     @cached_property
@@ -104,7 +105,7 @@ def tokenize(texts: pl.Series, vocabulary: v.Vocabulary) -> Tokens:
     return Tokens(texts, bounds, pieces, vocabulary.describe(pieces.to_list()), piece)
 
 
-def signatures(tokens: Tokens, members: Indices, sizes: Indices) -> dict[str, Hashes]:
+def signatures(tokens: Tokens, members: Indices, sizes: Indices) -> dict[str, NDArray[Any]]:
     """What phrases look like at each level of likeness. `members` lists the content words of one after another.
 
     A sum of hashes is the same in any word order. `exact` and `inflected` weigh each word by its place.
@@ -116,4 +117,5 @@ def signatures(tokens: Tokens, members: Indices, sizes: Indices) -> dict[str, Ha
         "exact": form * weights, "inflected": lemma * weights, "ordered": sense * weights,
         "lemmas": lemma, "roots": root, "key": sense,
     }  # fmt: skip
-    return {name: np.add.reduceat(hashes, starts) for name, hashes in parts.items()}
+    traits = np.bitwise_or.reduceat(tokens.traits[members], starts)
+    return {"traits": traits, **{name: np.add.reduceat(hashes, starts) for name, hashes in parts.items()}}

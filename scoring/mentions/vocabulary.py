@@ -18,13 +18,14 @@ from scoring.mentions.wordlists import read_list
     WORD, NUMBER, LOWER, CAPITALS, ACRONYM, SPACED, NEW_LINE, NEW_PARAGRAPH,
     ARTICLE, PREPOSITION, COPULA, CONJUNCTION, FILLER, BARRIER, SHORT, LETTERED,
     COMMA, COLON, FULL_STOP, OPENING, CLOSING, HYPHEN, BREAK,
-    ORDINARY, MISSPELT, DENIED, ADJECTIVE, CONDITION, LETTER_A, VAGUE, MODIFIER, MIXED_CASE, GERUND,
-) = (1 << bit for bit in range(33))  # fmt: skip
+    ORDINARY, MISSPELT, DENIED, ADJECTIVE, CONDITION, LETTER_A, VAGUE, MODIFIER, MIXED_CASE, GERUND, LOOSE_TIE,
+) = (1 << bit for bit in range(34))  # fmt: skip
 FUNCTION = ARTICLE | PREPOSITION | COPULA | CONJUNCTION
 
 _CLASS_TRAITS = {
     "article": ARTICLE, "preposition": PREPOSITION, "copula": COPULA, "conjunction": CONJUNCTION,
     "filler": FILLER, "barrier": BARRIER, "short": SHORT, "lettered": LETTERED, "vague": VAGUE,
+    "loose preposition": PREPOSITION | LOOSE_TIE,
 }  # fmt: skip
 _CLASSES = {word: _CLASS_TRAITS[name] | ORDINARY for name, members in read_list("classes") for word in members}
 _MARKS = {
@@ -95,7 +96,7 @@ class Vocabulary:
             elif form.startswith("non") and self._speller.is_denial(lemmas[0]):
                 lemmas, traits = [lemmas[0].removeprefix("non")], DENIED
             elif mended := self._speller.mend(lemmas[0]):
-                lemmas, traits = mended, MISSPELT
+                lemmas, traits = mended, MISSPELT | (_CLASSES.get(mended[-1], 0) & VAGUE)
         traits |= (ADJECTIVE if _ADJECTIVE.search(form) else 0) | (CONDITION if _CONDITION.search(lemmas[0]) else 0)
         traits |= (MODIFIER if _MODIFIER.search(form) else 0) | (GERUND if form.endswith("ing") else 0)
         roots = [words.root(lemma) for lemma in lemmas]

@@ -26,8 +26,7 @@ from scoring.mentions import (
 )
 from scoring.terminology import Terminology
 from simweb.commands import inputs
-from simweb.commands.output import StageLog, add_output, warn, write_json, write_table
-from simweb.commands.output import _opened as opened
+from simweb.commands.output import StageLog, add_output, opened, warn, write_json, write_table
 
 COLUMNS = ("note_id", "start", "end", "text", "code", "label", "negated", "section", "uncertain", "family")
 FORMATS = ("tsv", "csv", "parquet", "pubtator")
