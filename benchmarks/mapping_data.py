@@ -1,0 +1,109 @@
+"""The labelled tasks on which the default ranker is fitted and measured."""
+
+import os
+import sys
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import polars as pl
+
+from scoring.io.terminologies import load_terminology
+from scoring.mapping.families import chosen, family_numbers
+from scoring.mapping.options import Feedback
+from scoring.terminology import Terminology
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    source: Terminology
+    target: Terminology
+    labels: pl.DataFrame  # source_code, target_code (null for a no-map), no_map_reason, half, fold
+    codes: list[str] | None = None
+
+    def half(self, name: str) -> pl.DataFrame:
+        """The labels that are "fitted" on, or those "held out". Siblings stay together."""
+        return self.labels.filter(half=name)
+
+
+def reference_data() -> Path:
+    return Path(
+        os.environ.get("SIMWEB_REFERENCE_DATA") or sys.exit("Set SIMWEB_REFERENCE_DATA to the reference files.")
+    )
+
+
+def release(name: str) -> Terminology:
+    return load_terminology(reference_data() / "terminologies" / name)
+
+
+def gold(name: str) -> pl.DataFrame:
+    return pl.read_csv(reference_data() / "gold" / name, separator="\t", infer_schema=False)
+
+
+def labelled(
+    name: str, source: Terminology, target: Terminology, links: pl.DataFrame, codes: list[str] | None = None
+) -> Task:
+    items = chosen(source, codes)
+    heads = items["code"].gather(family_numbers(items))
+    splits = pl.DataFrame(
+        {
+            "source_code": items["code"],
+            "half": ["held out" if zlib.crc32(code.encode()) >> 8 & 1 else "fitted" for code in heads],
+            "fold": [zlib.crc32(code.encode()) >> 12 & 0xFF for code in items["code"]],
+            "family_fold": [zlib.crc32(code.encode()) >> 12 & 0xFF for code in heads],
+        }
+    )
+    return Task(name, source, target, links.join(splits, on="source_code", maintain_order="left"), codes)
+
+
+def feedback(labels: pl.DataFrame) -> Feedback:
+    linked = pl.col("target_code").is_not_null()
+    no_maps = labels.filter(~linked).select("source_code", pl.col("no_map_reason").fill_null(""))
+    return Feedback(labels.filter(linked).select("source_code", "target_code").rows(), (), no_maps.rows())
+
+
+def _with_no_maps(codes: pl.Series, links: pl.DataFrame) -> pl.DataFrame:
+    every = pl.DataFrame({"source_code": codes}).join(links, on="source_code", how="left", maintain_order="left")
+    return every.with_columns(no_map_reason=pl.lit(""))
+
+
+def mds() -> Task:
+    return labelled("MDS to ICF", release("mds-2019"), release("icf.owl"), gold("mds-icf-links.tsv"))
+
+
+def bare_mds() -> Task:
+    """The MDS as a table of codes and labels, which is all that many instruments come with."""
+    task = mds()
+    concepts = task.source.concepts.with_columns(pl.col("answers").list.head(0), wording=pl.lit(""), section=pl.lit(""))
+    return replace(
+        task,
+        name="MDS labels alone to ICF",
+        source=replace(task.source, concepts=concepts, checksum=f"bare {task.source.checksum}"),
+    )
+
+
+def anatomy() -> Task:
+    source = release("anatomy-mouse.owl")
+    links = _with_no_maps(chosen(source, None)["code"], gold("anatomy-links.tsv"))
+    return labelled("OAEI Anatomy", source, release("anatomy-human.owl"), links)
+
+
+def hpo_to_snomed() -> Task:
+    """HPO terms that cite SNOMED CT, with the citations hidden. Most of the cited concepts are not in the subset."""
+    source, target = release("hpo-2020.obo.gz"), release("snomed-2015-subset.zip")
+    cited = (
+        source.concepts.filter("active")
+        .select(source_code="code", target_code="xrefs")
+        .explode("target_code", empty_as_null=False)
+    )
+    cited = cited.with_columns(pl.col("target_code").str.extract(r"^SCTID:(\d+)$")).drop_nulls()
+    codes = cited["source_code"].unique().sort()
+    links = _with_no_maps(codes, cited.filter(pl.col("target_code").is_in(chosen(target, None)["code"].implode())))
+    source, target = (
+        replace(
+            side, concepts=side.concepts.with_columns(pl.col("xrefs").list.head(0)), checksum=f"uncited {side.checksum}"
+        )
+        for side in (source, target)
+    )
+    return labelled("HPO to SNOMED CT", source, target, links, codes.to_list())

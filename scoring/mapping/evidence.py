@@ -1,0 +1,36 @@
+"""All that is known about candidate pairs before anyone decides. It is the expensive part, so it is kept on disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from scoring.embeddings import Vectors
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """An `item` is a row number among the items, and a `target` a position in the target release."""
+
+    pairs: pl.DataFrame  # item, target, why, and one column per signal
+    items: pl.DataFrame  # a row per item: its likeliest no-map `reason`, and signals that it has no target
+    vectors: Vectors  # a row per item, for finding the items that are like a decided one
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        pairs, items = (pl.read_parquet(folder / f"{name}.parquet") for name in ("pairs", "items"))
+        return cls(pairs, items, np.load(folder / "vectors.npy"))
+
+    def save(self, folder: Path) -> None:
+        self.pairs.write_parquet(folder / "pairs.parquet")
+        self.items.write_parquet(folder / "items.parquet")
+        np.save(folder / "vectors.npy", self.vectors)
+
+
+def lead(score: str, among: str) -> pl.Expr:
+    """How far a pair is ahead of the best other pair that shares `among`. Negative for all but the best."""
+    own = pl.col(score)
+    second = own.top_k(2).min().over(among) * (pl.len().over(among) > 1)
+    return own - pl.when(own == own.max().over(among)).then(second).otherwise(own.max().over(among))

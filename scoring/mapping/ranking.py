@@ -1,0 +1,158 @@
+"""The default ranker: weigh the evidence for each pair, add what decisions teach, and say how sure the result is."""
+
+import json
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import polars as pl
+
+from scoring.cache import derived, fingerprint
+from scoring.embeddings import load_encoder
+from scoring.mapping import linking, matching
+from scoring.mapping.evidence import Evidence
+from scoring.mapping.families import chosen, family_numbers
+from scoring.mapping.learning import Decisions
+from scoring.mapping.options import Feedback, MapOptions
+from scoring.mapping.vectors import embedder
+from scoring.mapping.words import WORD_LISTS, word_list
+from scoring.progress import Progress
+from scoring.terminology import Terminology
+
+Weights = dict[str, dict[str, float]]  # by stage, then by signal
+
+VERSION = 1
+RESIDUAL_PENALTY = 3.0
+CONFIDENT_MEAN = 0.93  # nine in ten, with room for error in the calibration
+CONFIDENT_LEAST = 0.5
+NO_TARGET = 0.5
+TAUGHT = 0.25  # the likeness from which a decided item is named as the reason
+
+
+def model_name(target: Terminology, options: MapOptions) -> str:
+    task = "linking" if linking.applies(target) else "matching"
+    return f"{task}, lexical" if options.lexical else task
+
+
+@cache
+def _weights() -> dict[str, Weights]:
+    """Fitted by `python -m benchmarks.mapping_fit`."""
+    weights: dict[str, Weights] = json.loads((files(__package__) / "weights.json").read_text(encoding="utf-8"))
+    return weights
+
+
+def gather(
+    source: Terminology, items: pl.DataFrame, target: Terminology, options: MapOptions, progress: Progress
+) -> Evidence:
+    task = linking if linking.applies(target) else matching
+    candidates = max(task.CANDIDATES, options.top + 10)  # some are spare, to follow rejected ones
+
+    def build(folder: Path) -> None:
+        allowed = target.scope()
+        specific = allowed & ~target.concepts["residual"].to_numpy()
+        allowed = allowed if options.residuals or not specific.any() else specific
+        found = task.compare(source, items, target, allowed, candidates, embedder(options, progress), progress)
+        described = found.items.with_columns(items["code"], items["section"], family_numbers(items))
+        replace(found, items=described).save(folder)
+
+    encoder = "" if options.lexical else load_encoder(options.model).name
+    method = (VERSION, task.__name__, encoder, options.residuals, candidates, fingerprint(*map(word_list, WORD_LISTS)))
+    return Evidence.load(
+        derived("evidence", (method, source.checksum, items["code"].to_list(), target.checksum), build)
+    )
+
+
+def weighed(weights: dict[str, float]) -> pl.Expr:
+    terms = (weight * pl.col(name).cast(pl.Float64) for name, weight in weights.items() if name != "intercept")
+    return pl.sum_horizontal(pl.lit(weights.get("intercept", 0.0)), *terms)
+
+
+def _probability(log_odds: pl.Expr) -> pl.Expr:
+    return 1 / (1 + (-log_odds).exp())
+
+
+def matched(evidence: Evidence, decisions: Decisions, weights: Weights) -> pl.DataFrame:
+    """Each pair's `match` and what decisions say of it. A target that only a like item proposed starts from the last."""
+    pairs = evidence.pairs.select("item", "target", "why", match=weighed(weights["match"]))
+    return decisions.about_pairs(pairs).with_columns(pl.col("match").fill_null(pl.col("match").min().over("item")))
+
+
+def scored(pairs: pl.DataFrame, target: Terminology, weights: Weights) -> pl.DataFrame:
+    """Each pair's `score`, and its `share`: the logarithm of its softmax among the item's candidates."""
+    residual = target.concepts["residual"].gather(pairs["target"])
+    pairs = pairs.with_columns(
+        score=pl.col("match") + weighed(weights["decisions"]) - RESIDUAL_PENALTY * pl.lit(residual)
+    )
+    behind = pl.col("score") - pl.col("score").max().over("item")
+    return pairs.with_columns(share=behind - behind.exp().sum().over("item").log())
+
+
+def described(pairs: pl.DataFrame, decisions: Decisions) -> pl.DataFrame:
+    best = pairs.group_by("item").agg(best=pl.col("match").max())
+    return decisions.about_items().join(best, on="item", maintain_order="left")
+
+
+def with_doubt(pairs: pl.DataFrame, items: pl.DataFrame, weights: Weights) -> pl.DataFrame:
+    """Adds each item's chance of having no target, and the logarithm of the opposite."""
+    doubts = items.select("item", "code", "reason", "decided", unlinkable=_probability(weighed(weights["no target"])))
+    return pairs.join(doubts, on="item", maintain_order="left").with_columns(
+        linkable=(1 - pl.col("unlinkable")).clip(1e-4).log(),
+        odds=(pl.col("share") - (1.001 - pl.col("share").exp()).log()),
+    )
+
+
+def confident(confidence: pl.Series) -> pl.Series:
+    """The surest rows, as many as are together expected to be right `CONFIDENT_MEAN` of the time."""
+    levels = confidence.rename("level").value_counts().sort("level", descending=True)
+    mean = (pl.col("level") * pl.col("count")).cum_sum() / pl.col("count").cum_sum()
+    passing = levels.filter(mean >= CONFIDENT_MEAN, pl.col("level") >= CONFIDENT_LEAST)["level"]
+    return confidence >= (passing[-1] if len(passing) else 2.0)
+
+
+def judge(evidence: Evidence, target: Terminology, feedback: Feedback, weights: Weights) -> pl.DataFrame:
+    """Every candidate pair, best first."""
+    decisions = Decisions(evidence, target, feedback)
+    pairs = scored(matched(evidence, decisions, weights), target, weights)
+    pairs = with_doubt(pairs, described(pairs, decisions), weights)
+    unlinked = pl.col("decided").is_not_null()
+    pairs = pairs.with_columns(
+        confidence=_probability(weighed(weights["confidence"])) * ~unlinked,
+        no_target=unlinked | (pl.col("unlinkable") > NO_TARGET),
+    )
+    open_items = ~pl.col("item").is_in(decisions.approved["item"].implode())
+    taught = pl.format(
+        "Approved for the {} item {}",
+        pl.when(pl.col("sibling") > 0).then(pl.lit("sibling")).otherwise(pl.lit("similar")),
+        "teacher",
+    )
+    return pairs.select(
+        "score",
+        "confidence",
+        source_code="code",
+        target_code=target.concepts["code"].gather(pairs["target"]),
+        confident=confident(pairs.select(pl.col("confidence") * (open_items & ~pl.col("no_target"))).to_series()),
+        why=pl.concat_str(
+            pl.when((pl.col("voted") >= TAUGHT) | pl.col("why").is_null()).then(taught),
+            "why",
+            separator=". ",
+            ignore_nulls=True,
+        ),
+        no_target=pl.col("no_target") & open_items,
+        no_target_reason=pl.when(pl.col("no_target") & open_items).then("reason").otherwise(pl.lit("")),
+    ).sort("source_code", "score", "target_code", descending=[False, True, False])
+
+
+def rank(
+    source: Terminology,
+    items: pl.DataFrame,
+    target: Terminology,
+    options: MapOptions,
+    feedback: Feedback,
+    progress: Progress,
+) -> pl.DataFrame:
+    asked = set(items["code"])
+    teachers = {code for code, _ in (*feedback.approved, *feedback.rejected, *feedback.no_maps)}
+    evidence = gather(source, chosen(source, list(asked | teachers)), target, options, progress)
+    rows = judge(evidence, target, feedback, _weights()[model_name(target, options)])
+    return rows.filter(pl.col("source_code").is_in(items["code"].implode()))

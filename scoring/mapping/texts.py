@@ -1,0 +1,79 @@
+"""The texts that stand for a concept when it is compared with another."""
+
+import numpy as np
+import polars as pl
+
+from scoring.mapping.words import Expander, tidy, word_list
+from scoring.terminology.hierarchy import Positions
+
+MAX_CHARACTERS = 400
+VOCABULARY = 30_000
+_NAME_FIELDS = {"preferred": "synonym", "synonyms": "synonym", "related_names": "related name"}
+_EXAMPLE_BREAK = r"(?i);|,? (such as|including|as in|for example|e\.g\.)( in| when| by)?,? "
+
+
+def _listed(concepts: pl.DataFrame, texts: pl.Expr, kind: str) -> pl.DataFrame:
+    rows = concepts.select(pl.int_range(pl.len()).alias("concept"), kind=pl.lit(kind), text=texts)
+    return rows.explode("text", empty_as_null=False)
+
+
+def cleaned(*frames: pl.DataFrame) -> pl.DataFrame:
+    """Frames of `concept`, `kind` and `text` as one, in concept order. A repeated text keeps its first kind."""
+    texts = pl.concat(frames).with_columns(tidy(pl.col("text").str.slice(0, MAX_CHARACTERS)))
+    first = pl.struct("concept", pl.col("text").str.to_lowercase()).is_first_distinct()
+    return texts.filter(first, (pl.col("text") != "") | (pl.col("kind") == "label")).sort(
+        "concept", maintain_order=True
+    )
+
+
+def starts(texts: pl.DataFrame) -> Positions:
+    """The first row of each concept."""
+    return np.flatnonzero(texts["concept"].is_first_distinct().to_numpy())
+
+
+def names(concepts: pl.DataFrame) -> pl.DataFrame:
+    """Every name of every concept (a row number), its label first."""
+    others = (_listed(concepts, pl.col(field), kind) for field, kind in _NAME_FIELDS.items())
+    return cleaned(_listed(concepts, pl.concat_list("label"), "label"), *others)
+
+
+def everyday_names(known: pl.DataFrame) -> pl.DataFrame:
+    """The everyday words for those of the `known` names that the word list holds."""
+    terms = word_list("everyday")
+    listed = pl.DataFrame({"formal": list(terms), "text": [words.split("; ") for words in terms.values()]})
+    found = known.select("concept", formal=pl.col("text").str.to_lowercase()).join(
+        listed, on="formal", maintain_order="left"
+    )
+    return found.select("concept", kind=pl.lit("everyday term"), text="text").explode("text", empty_as_null=False)
+
+
+def _phrases(texts: pl.DataFrame) -> pl.DataFrame:
+    split = pl.col("text").str.replace_all(_EXAMPLE_BREAK, "\n").str.split("\n")
+    phrases = texts.with_columns(split).explode("text", empty_as_null=False)
+    return phrases.filter(~pl.col("text").str.contains(r"(?i)^\s*(impairments?|functions?)\s*$"))
+
+
+def inclusions(concepts: pl.DataFrame) -> pl.DataFrame:
+    return _phrases(_listed(concepts, pl.col("inclusions"), "inclusion"))
+
+
+def descriptions(concepts: pl.DataFrame) -> pl.DataFrame:
+    """Definitions and inclusions. An exclusion, "dizziness (b2401)", counts as an inclusion of the code it names."""
+    pointer = r"^(?<text>.*?)\s*\((?<code>[^()]+)\)[\s.]*$"
+    excluded = _listed(concepts, pl.col("exclusions"), "").select(pl.col("text").str.split(";"))
+    pointed = excluded.explode("text", empty_as_null=False).select(pl.col("text").str.extract_groups(pointer))
+    redirected = pointed.unnest("text").join(
+        concepts.select("code", concept=pl.int_range(pl.len())), on="code", maintain_order="left"
+    )
+    return cleaned(
+        inclusions(concepts),
+        redirected.select("concept", kind=pl.lit("cross-reference"), text="text"),
+        _listed(concepts, pl.col("definitions"), "definition"),
+    )
+
+
+def expander(*texts: pl.Series) -> Expander:
+    """An expander that knows the commonest words of `texts`."""
+    words = pl.concat(texts).rename("word").str.to_lowercase().str.extract_all(r"\pL{4,}").explode(empty_as_null=False)
+    counted = words.value_counts().sort("count", "word", descending=True)
+    return Expander(counted["word"].head(VOCABULARY))
