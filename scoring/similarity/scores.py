@@ -19,11 +19,12 @@ def rounded(scores: Scores) -> Scores:
 def score_table(pairs: Pairs) -> pl.DataFrame:
     """Codes, labels and a column for each measure that applies; null where one is undefined for a pair."""
     concepts = pairs.concepts
-    columns = {
-        f"{column}_{side}": concepts.frame[column].gather(rows)
-        for column in ("code", "label")
-        for side, rows in (("a", pairs.a), ("b", pairs.b))
-    }
+    a, b = (concepts.frame.select("code", "label", "tag")[rows] for rows in (pairs.a, pairs.b))
+    # SNOMED CT has "Abscess" as a disorder and as a morphology; only the tag tells the two apart.
+    twins = (a["label"] == b["label"]) & (a["tag"] != b["tag"])
+    label = pl.when(twins & (pl.col("tag") != "")).then(pl.format("{} ({})", "label", "tag")).otherwise("label")
+    columns = {"code_a": a["code"], "code_b": b["code"]}
+    columns |= {"label_a": a.select(label).to_series(), "label_b": b.select(label).to_series()}
     for name, measure in MEASURES.items():
         if measure.applies_to(concepts):
             concepts.progress("Scoring pairs")

@@ -4,10 +4,11 @@ Of equally short paths the one with the greatest weight is taken, so results are
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from types import MappingProxyType
+from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -39,10 +40,18 @@ DEFAULT_WEIGHTS: Mapping[str, float] = MappingProxyType(
 _CONCEPT, _SIDE, _PAIR = 24, 50, 51
 _WEIGHT_BITS = (1 << _CONCEPT) - 1
 _CONCEPT_BITS = (1 << _SIDE) - 1 - _WEIGHT_BITS
+_CONCEPT_WIDTH = _SIDE - _CONCEPT
 _SCALE = 1000
 _BATCH = 256
 
 Visits = NDArray[np.int64]
+Result = TypeVar("Result")
+
+
+class Arc(NamedTuple):
+    edge: int  # a row of the release's edges
+    forward: bool
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -92,28 +101,33 @@ class PathFinder:
     def measure(self, a: Positions, b: Positions, progress: Progress = silent) -> tuple[Positions, NDArray[np.float64]]:
         """For each pair, the number of edges on its shortest path (-1 where there is none) and their total weight."""
         lengths, totals = np.where(a == b, 0, -1), np.zeros(len(a))
+        for rows, (length, best) in self._in_batches(self._search, a, b, progress):
+            lengths[rows], totals[rows] = length, (best >> _CONCEPT_WIDTH) / _SCALE
+        return lengths, totals
+
+    def routes(self, a: Positions, b: Positions, progress: Progress = silent) -> list[list[Arc] | None]:
+        """For each pair, the arcs of that path."""
+        routes: list[list[Arc] | None] = [[] if same else None for same in a == b]
+        for rows, traced in self._in_batches(self._trace, a, b, progress):
+            for row, route in zip(rows, traced, strict=True):
+                routes[row] = route
+        return routes
+
+    def _in_batches(
+        self, work: Callable[[Positions, Positions], Result], a: Positions, b: Positions, progress: Progress
+    ) -> Iterator[tuple[Positions, Result]]:
+        """Work on the pairs that join two connected concepts, on all cores."""
         todo = np.flatnonzero((a != b) & (self._component[a] == self._component[b]))
         batches = [todo[start : start + _BATCH] for start in range(0, len(todo), _BATCH)]
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            for number, (length, best) in enumerate(pool.map(lambda rows: self._search(a[rows], b[rows]), batches)):
+            for number, result in enumerate(pool.map(lambda rows: work(a[rows], b[rows]), batches)):
                 progress("Finding paths", number / len(batches))
-                lengths[batches[number]], totals[batches[number]] = length, (best >> _SIDE - _CONCEPT) / _SCALE
+                yield batches[number], result
         finally:
             pool.shutdown(cancel_futures=True)
-        return lengths, totals
 
-    def route(self, a: int, b: int) -> list[tuple[int, float]] | None:
-        """The arcs of the best shortest path, as (edge row, weight); rows past the last edge are walked backwards."""
-        if a == b or self._component[a] != self._component[b]:
-            return [] if a == b else None
-        trail: list[Visits] = []
-        meeting = int(self._search(np.array([a]), np.array([b]), trail)[1][0]) & _CONCEPT_BITS >> _CONCEPT
-        first, second = (self._walk_back(meeting, side, trail) for side in (0, 1))
-        count = len(self._arcs) // 2
-        return [((row + count) % (2 * count), weight) for row, weight in reversed(first)] + second
-
-    def _search(self, a: Positions, b: Positions, trail: list[Visits] | None = None) -> tuple[Positions, Visits]:
+    def _search(self, a: Positions, b: Positions, rounds: list[Visits] | None = None) -> tuple[Positions, Visits]:
         """Lengths, and each pair's best meeting as weight | concept. Every pair joins two connected concepts."""
         count = len(a)
         lengths, best = np.zeros(count, dtype=np.int64), np.zeros(count, dtype=np.int64)
@@ -126,15 +140,15 @@ class PathFinder:
             edges = np.bincount(ends, self._degree[_concepts(frontier)], 2 * count).reshape(count, 2)
             widen = np.column_stack([edges[:, 0] <= edges[:, 1], edges[:, 0] > edges[:, 1]]).ravel()[ends]
             widened, waiting = frontier[widen], frontier[~widen]
-            reached = self._follow(widened)
+            reached = self._follow(widened)[0]
             reached.sort()
-            if trail is not None:
-                trail.append(widened)
+            if rounds is not None:
+                rounds.append(widened)
 
             at, met = _heaviest(reached, waiting ^ 1 << _SIDE)
             meetings = waiting[met]
             weight = (meetings & _WEIGHT_BITS) + (reached[at[met]] & _WEIGHT_BITS)
-            np.maximum.at(best, meetings >> _PAIR, weight << _SIDE - _CONCEPT | _concepts(meetings))
+            np.maximum.at(best, meetings >> _PAIR, weight << _CONCEPT_WIDTH | _concepts(meetings))
             lengths[meetings >> _PAIR] = length
 
             open_ = lengths == 0
@@ -149,30 +163,33 @@ class PathFinder:
             frontier = np.concatenate([waiting[open_[waiting >> _PAIR]], reached[fresh]])
         return lengths, best
 
-    def _arcs_from(self, concepts: Positions) -> tuple[Positions, Positions]:
+    def _follow(self, visits: Visits) -> tuple[Visits, Positions]:
+        """The visits that one more edge leads to, and the arc that each took."""
+        concepts = _concepts(visits)
         degree = self._degree[concepts]
         arcs = np.repeat(self._first[concepts] - np.cumsum(degree) + degree, degree)
         arcs += np.arange(len(arcs))
-        return arcs, degree
-
-    def _follow(self, visits: Visits) -> Visits:
-        arcs, degree = self._arcs_from(_concepts(visits))
         reached = self._arcs.take(arcs)
         reached += np.repeat(visits & ~_CONCEPT_BITS, degree)
-        return reached
+        return reached, arcs
 
-    def _walk_back(self, concept: int, side: int, trail: list[Visits]) -> list[tuple[int, float]]:
-        """The arcs from `concept` to that side's end, through the levels that the search widened."""
-        levels = [np.sort(widened) for widened in trail if widened[0] >> _SIDE == side]
-        route = []
-        for level in reversed(levels):
-            arcs = self._arcs_from(np.array([concept]))[0]
-            at, found = _heaviest(level, self._arcs[arcs] | side << _SIDE)
-            weights = self._arcs[arcs] & _WEIGHT_BITS
-            choice = np.argmax(np.where(found, weights + (level[at] & _WEIGHT_BITS), -1))
-            route.append((int(self._edge_rows[arcs[choice]]), int(weights[choice]) / _SCALE))
-            concept = int(_concepts(self._arcs[arcs])[choice])
-        return route
+    def _trace(self, a: Positions, b: Positions) -> list[list[Arc]]:
+        """Search, then walk from each meeting back to both ends, replaying the rounds in reverse."""
+        rounds: list[Visits] = []
+        here = np.repeat(self._search(a, b, rounds)[1] & (1 << _CONCEPT_WIDTH) - 1, 2)
+        halves: list[list[Arc]] = [[] for _ in here]
+        edges = len(self._arcs) // 2
+        for widened in reversed(rounds):
+            reached, arcs = self._follow(widened)
+            arriving = np.flatnonzero(_concepts(reached) == here[reached >> _SIDE])
+            arriving = arriving[np.argsort(-reached[arriving], kind="stable")]
+            ends, heaviest = np.unique(reached[arriving] >> _SIDE, return_index=True)
+            taken = arcs[arriving[heaviest]]
+            here[ends] = np.searchsorted(self._first, taken, side="right") - 1
+            rows, weights = self._edge_rows[taken].tolist(), ((self._arcs[taken] & _WEIGHT_BITS) / _SCALE).tolist()
+            for end, row, weight in zip(ends.tolist(), rows, weights, strict=True):
+                halves[end].append(Arc(row % edges, (row < edges) == (end % 2 == 0), weight))
+        return [first[::-1] + second for first, second in zip(halves[::2], halves[1::2], strict=True)]
 
 
 _finders: WeakKeyDictionary[Terminology, tuple[dict[str, float], PathFinder]] = WeakKeyDictionary()
@@ -186,18 +203,28 @@ def path_finder(terminology: Terminology, weights: Mapping[str, float] = DEFAULT
     return kept[1]
 
 
+def shortest_paths(
+    terminology: Terminology,
+    codes_a: Sequence[str] | pl.Series,
+    codes_b: Sequence[str] | pl.Series,
+    weights: Mapping[str, float] = DEFAULT_WEIGHTS,
+    progress: Progress = silent,
+) -> list[list[Step] | None]:
+    """The steps from each concept to its partner: none from a concept to itself, and `None` where no path exists."""
+    a, b = terminology.positions(codes_a), terminology.positions(codes_b)
+    routes = path_finder(terminology, weights).routes(a, b, progress)
+    used = sorted({arc.edge for route in routes for arc in route or ()})
+    edges = dict(zip(used, terminology.edges[used].select("source", "target", "type", "kind").rows(), strict=True))
+
+    def step(arc: Arc) -> Step:
+        source, target, relation, kind = edges[arc.edge]
+        start, end = (source, target) if arc.forward else (target, source)
+        return Step(start, end, relation, EdgeKind(kind), arc.forward, arc.weight)
+
+    return [None if route is None else list(map(step, route)) for route in routes]
+
+
 def shortest_path(
     terminology: Terminology, code_a: str, code_b: str, weights: Mapping[str, float] = DEFAULT_WEIGHTS
 ) -> list[Step] | None:
-    """The steps from one concept to another: none from a concept to itself, and `None` where no path exists."""
-    a, b = terminology.positions([code_a, code_b]).tolist()
-    route = path_finder(terminology, weights).route(a, b)
-    if route is None:
-        return None
-    steps = []
-    for row, weight in route:
-        backward, row = divmod(row, terminology.edges.height)
-        edge = terminology.edges.row(row, named=True)
-        start, end = (edge["target"], edge["source"]) if backward else (edge["source"], edge["target"])
-        steps.append(Step(start, end, edge["type"], EdgeKind(edge["kind"]), not backward, weight))
-    return steps
+    return shortest_paths(terminology, [code_a], [code_b], weights)[0]

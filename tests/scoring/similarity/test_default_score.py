@@ -144,3 +144,9 @@ def test_reach_gives_shares_of_concepts_and_mentions_and_the_types_paired(ward):
     assert (reach.concepts, reach.concept_share, reach.mention_share) == (3, 3 / 4, 8 / 9)
     assert reach.frequency_bias == pytest.approx(1)
     assert reach.types.rows() == [("disorder", "finding", 2), ("finding", "finding", 1)]
+
+
+def test_equal_labels_are_told_apart_by_their_tags():
+    terminology = Terminology.of([Concept("a", "Cyst", tag="disorder"), Concept("b", "Cyst", tag="morphology")])
+    table = score_pairs(frame(("a", "b"), ("a", "a")), terminology, None, LEXICAL)
+    assert table.select("label_a", "label_b").rows() == [("Cyst (disorder)", "Cyst (morphology)"), ("Cyst", "Cyst")]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from scoring.terminology import Concept, Edge, EdgeKind, Terminology
-from scoring.terminology.paths import DEFAULT_WEIGHTS, PathFinder, Step, shortest_path
+from scoring.terminology.paths import DEFAULT_WEIGHTS, PathFinder, Step, shortest_path, shortest_paths
 
 
 def tangle(seed, size=40):
@@ -45,9 +45,11 @@ def test_a_batch_agrees_with_enumerating_every_shortest_path(seed):
 def test_the_steps_are_a_best_shortest_path_made_of_real_edges(seed):
     terminology, graph = tangle(seed, size=20)
     edges = set(terminology.edges.select("source", "target", "type").iter_rows())
-    for a, b in itertools.permutations(terminology.codes, 2):
+    pairs = list(itertools.permutations(terminology.codes, 2))
+    paths = shortest_paths(terminology, *zip(*pairs, strict=True))
+    assert paths[::7] == [shortest_path(terminology, a, b) for a, b in pairs[::7]]
+    for (a, b), steps in zip(pairs, paths, strict=True):
         length, total = best_by_enumeration(graph, a, b)
-        steps = shortest_path(terminology, a, b)
         if length < 0:
             assert steps is None
             continue
