@@ -1,58 +1,74 @@
-"""A concept under its ancestors, in layers (Sugiyama's method, with networkx for the layering)."""
+"""A concept under its ancestors, in layers (Sugiyama's method)."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from graphlib import TopologicalSorter
 from itertools import pairwise
 from statistics import fmean
 
-import networkx as nx
-from scipy.optimize import isotonic_regression
+import numpy as np
 
 from annotations.terminologies.diagrams.shapes import Box, Drawing, Point, arrow, wrap
 from annotations.terminologies.models import Concept
 from scoring.terminology import EdgeKind
 
-LAYER_GAP, BOX_GAP, SWEEPS = 34, 14, 6
+LAYER_GAP, BOX_GAP, SWEEPS = 34, 14, 7
 
 Place = str | tuple[str, str, int]  # a concept's code, or where the edge between two passes a layer
 
 
-def _place(layer: list[Place], wanted: Mapping[Place, float], widths: Mapping[Place, int]) -> dict[Place, float]:
-    """Sort a layer by where its places want to be, and move them as little as keeps them apart."""
-    layer.sort(key=wanted.__getitem__)
-    offsets = [0.0]
-    for before, after in pairwise(layer):
-        offsets.append(offsets[-1] + (widths[before] + widths[after]) / 2 + BOX_GAP)
-    fitted = isotonic_regression([wanted[place] - offset for place, offset in zip(layer, offsets, strict=True)]).x
-    return {place: float(x + offset) for place, x, offset in zip(layer, fitted, offsets, strict=True)}
+def _generations(codes: Sequence[str], edges: Sequence[tuple[str, str]]) -> list[list[str]]:
+    """From the bottom up, each concept in the first layer that is above all its children."""
+    sorter = TopologicalSorter({code: [child for child, parent in edges if parent == code] for code in codes})
+    sorter.prepare()
+    generations = []
+    while ready := sorter.get_ready():
+        generations.append(list(ready))
+        sorter.done(*ready)
+    return generations
+
+
+def _spread(wanted: Mapping[Place, float], widths: Mapping[Place, int]) -> dict[Place, float]:
+    """Keep a layer's places apart, halfway between pushing them all to the right and all to the left."""
+    places = sorted(wanted, key=wanted.__getitem__)
+    offsets = np.cumsum([0, *((widths[a] + widths[b]) / 2 + BOX_GAP for a, b in pairwise(places))])
+    free = np.array([wanted[place] for place in places]) - offsets
+    apart = (np.maximum.accumulate(free) + np.minimum.accumulate(free[::-1])[::-1]) / 2 + offsets
+    return dict(zip(places, apart.tolist(), strict=True))
+
+
+def _positions(
+    layers: Sequence[Sequence[Place]], routes: Sequence[Sequence[Place]], widths: Mapping[Place, int]
+) -> dict[Place, float]:
+    """Sweep up and down, moving each place to the middle of its neighbours in the layer before."""
+    above, below = defaultdict(list), defaultdict(list)
+    for lower, upper in (pair for route in routes for pair in pairwise(route)):
+        above[lower].append(upper)
+        below[upper].append(lower)
+    x = dict.fromkeys(widths, 0.0)
+    for sweep in range(SWEEPS):
+        neighbours, order = (above, layers[::-1]) if sweep % 2 else (below, layers)
+        for layer in order:
+            x |= _spread({place: fmean(x[other] for other in neighbours[place] or [place]) for place in layer}, widths)
+    return x
 
 
 def draw_ancestors(concepts: Sequence[Concept]) -> Drawing:
     """The first of `concepts` is at the bottom, and each of the others is a parent of an earlier one."""
     boxes = {c.code: Box(c, wrap(c.label, 22, 3), "" if at else "end") for at, c in enumerate(concepts)}
     edges = [(c.code, parent["code"]) for c in concepts for parent in c.parents if parent["code"] in boxes]
-    hierarchy: nx.DiGraph[str] = nx.DiGraph(edges)
-    hierarchy.add_nodes_from(boxes)
-    generations = list(nx.topological_generations(hierarchy))
+    generations = _generations(list(boxes), edges)
     level = {code: at for at, codes in enumerate(generations) for code in codes}
 
     layers: list[list[Place]] = [list(codes) for codes in generations]
     routes: list[list[Place]] = []
-    graph: nx.DiGraph[Place] = nx.DiGraph()
-    graph.add_nodes_from(boxes)
     for child, parent in edges:
         passes = [(child, parent, at) for at in range(level[child] + 1, level[parent])]
         for place in passes:
             layers[place[2]].append(place)
         routes.append([child, *passes, parent])
-        graph.add_edges_from(pairwise(routes[-1]))
-
-    widths = {place: boxes[place].width if isinstance(place, str) else 0 for place in graph}
-    x = dict.fromkeys(graph, 0.0)
-    for sweep in range(SWEEPS):
-        neighbours = graph.succ if sweep % 2 else graph.pred
-        for layer in reversed(layers) if sweep % 2 else layers:
-            wanted = {place: fmean([x[other] for other in neighbours[place]] or [x[place]]) for place in layer}
-            x |= _place(layer, wanted, widths)
+    widths = {place: boxes[place].width if isinstance(place, str) else 0 for layer in layers for place in layer}
+    x = _positions(layers, routes, widths)
 
     bands, floor = [], 0
     for codes in generations:

@@ -16,7 +16,7 @@ from scoring.terminology.paths import Step
 WIDTHS = (320, 480, 640, 800, 960, 1120)  # the stylesheet's container queries
 SMALLEST_SCALE = 0.88
 RISE, TOTAL_RISE = 38, 96
-ARM_GAP, APEX_GAP, SLANT, LONGEST_ARM = 26, 44, 22, 6
+ARM_GAP, APEX_GAP, ARM_DISTANCE, SLANT, LONGEST_ARM = 26, 46, 36, 20, 6
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,12 @@ def _boxes(steps: Sequence[Step], concepts: Mapping[str, Concept], characters: i
     ]
 
 
+def _make_equally_wide(boxes: Sequence[Box]) -> None:
+    width = max(box.width for box in boxes)
+    for box in boxes:
+        box.least_width = width
+
+
 def _arrow(step: Step, start: Point, end: Point, vertical: bool, caption: Caption) -> Arrow:
     return arrow([start, end] if step.forward else [end, start], vertical, step.kind, caption)
 
@@ -99,9 +105,8 @@ def _hang(step: Step, upper: Box, lower: Box, x: float, side: int, downward: boo
 
 def _column(steps: Sequence[Step], concepts: Mapping[str, Concept]) -> Drawing:
     boxes = _boxes(steps, concepts, 34, 3)
-    for box in boxes:
-        box.x = box.width / 2
-    return Drawing(boxes, [_hang(step, *pair, 22, 1, True) for step, pair in zip(steps, pairwise(boxes), strict=True)])
+    _make_equally_wide(boxes)
+    return Drawing(boxes, [_hang(step, *pair, 0, 1, True) for step, pair in zip(steps, pairwise(boxes), strict=True)])
 
 
 def _arch(steps: Sequence[Step], concepts: Mapping[str, Concept]) -> Drawing:
@@ -112,19 +117,18 @@ def _arch(steps: Sequence[Step], concepts: Mapping[str, Concept]) -> Drawing:
     apex, arrows = boxes[top], []
     for side, arm in ((-1, range(top - 1, -1, -1)), (1, range(top + 1, count + 1))):
         upper = apex
+        _make_equally_wide([boxes[at] for at in arm])
         for depth, at in enumerate(arm):
             box, step = boxes[at], steps[at - (side > 0)]
-            inner = side * (apex.width / 2 + SLANT * (depth + 1))
-            box.x = inner + side * box.width / 2
+            box.x = side * (ARM_DISTANCE + SLANT * depth + box.width / 2)
             if upper is apex:
                 box.y = apex.bottom + APEX_GAP + box.height / 2
-                ends = [(side * apex.width / 4, apex.bottom), (inner + side * SLANT, box.top)]
-                caption = Caption(wrap(step.type, 40, 1))
-                caption = replace(caption, x=inner + side * (SLANT + 9 + caption.width / 2), y=box.top - APEX_GAP / 2)
+                ends = [(side * apex.width / 5, apex.bottom), (box.x, box.top)]
+                caption = Caption(wrap(step.type, 28, 1), (ends[0][0] + box.x) / 2, box.top - APEX_GAP / 2)
                 start, end = ends if side > 0 else reversed(ends)
                 arrows.append(_arrow(step, start, end, True, caption))
             else:
-                arrows.append(_hang(step, upper, box, inner + side * SLANT * 0.7, side, side > 0))
+                arrows.append(_hang(step, upper, box, (upper.x + box.x) / 2, side, side > 0))
             upper = box
     return Drawing(boxes, arrows)
 

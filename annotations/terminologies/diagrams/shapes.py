@@ -12,9 +12,10 @@ Point = tuple[float, float]
 LINE_HEIGHT, CAPTION_HEIGHT = 16, 13
 ARROW_LENGTH, ARROW_WIDTH, CLEARANCE = 8, 4, 2
 MARGIN = 4
+LONGEST_WORD = 32
 
 
-def text_width(lines: Sequence[str], size: int) -> int:
+def text_width(lines: Sequence[str], size: float) -> int:
     """The server cannot know the reader's font, so this errs on the wide side of the usual ones."""
 
     def ems(character: str) -> float:
@@ -28,7 +29,9 @@ def text_width(lines: Sequence[str], size: int) -> int:
 
 
 def wrap(text: str, characters: int, lines: int) -> list[str]:
-    return textwrap.wrap(text, characters, max_lines=lines, placeholder="…") or [""]
+    """Lines grow to hold a long word, such as "hyperparathyroidism", since a broken one is hard to read."""
+    longest = min(LONGEST_WORD, max(map(len, text.split()), default=0))
+    return textwrap.wrap(text, max(characters, longest), max_lines=lines, placeholder="…") or [""]
 
 
 @dataclass
@@ -40,6 +43,7 @@ class Box:
     role: str = ""  # "end" for a concept that is being looked at, "shared" for a common ancestor
     x: float = 0
     y: float = 0
+    least_width: int = 0
 
     @property
     def note(self) -> str:
@@ -47,7 +51,8 @@ class Box:
 
     @property
     def width(self) -> int:
-        return 22 + max(text_width(self.lines, 14 if self.role == "end" else 13), text_width([self.note], 11))
+        size = 14.6 if self.role == "end" else 13  # bold letters are wider
+        return max(self.least_width, 22 + text_width(self.lines, size), 22 + text_width([self.note], 11))
 
     @property
     def height(self) -> int:
