@@ -1,0 +1,1 @@
+"""Similarity studies: candidate pairs, blind ratings, adjudication, concept groups and dashboards."""

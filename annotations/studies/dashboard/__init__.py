@@ -1,0 +1,1 @@
+"""Live agreement and accuracy figures."""

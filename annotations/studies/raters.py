@@ -1,0 +1,75 @@
+"""Who rates a study, and the lock under which their queues change."""
+
+from django.db.models import Count, F, QuerySet
+from django.http import Http404
+
+from annotations.projects.models import Membership, Role, User
+from annotations.studies.models import Pair, Rater, Study
+from annotations.studies.models.ratings import SIMULATED
+
+
+def locked(study: Study) -> Study:
+    """The study as it is now, held until the transaction ends. Every write to a study starts here."""
+    try:
+        return Study.objects.select_for_update().get(pk=study.pk)
+    except Study.DoesNotExist:
+        raise Http404 from None
+
+
+def revise(study: Study, **changes: object) -> None:
+    """Save `changes` to a locked study, and tell whoever watches its revision."""
+    changes["revision"] = study.revision + 1
+    Study.objects.filter(pk=study.pk).update(**changes)
+    for name, value in changes.items():
+        setattr(study, name, value)
+
+
+def standing(study: Study, user: User) -> Rater:
+    """Their row, or an unsaved one if they have had nothing to do with the study yet."""
+    return Rater.objects.filter(study=study, user=user).first() or Rater(study=study, user=user)
+
+
+def enrol(study: Study, user: User) -> Rater:
+    """Their row in a locked study, saved under a name that no other rater has."""
+    rater = standing(study, user)
+    if rater.pk is None:
+        mark = SIMULATED if user.is_simulated and "simulated" not in str(user).lower() else ""
+        taken = set(study.raters.values_list("name", flat=True))
+        names = [f"{user}{mark}", *(f"{user} {number}{mark}" for number in range(2, len(taken) + 2))]
+        rater.name, rater.simulated = next(name for name in names if name not in taken), user.is_simulated
+        rater.save()
+    return rater
+
+
+def may_rate(member: Membership, rater: Rater) -> bool:
+    return member.is_physician and not rater.removed and not rater.unblinded
+
+
+def able_to_rate(study: Study) -> QuerySet[Membership]:
+    """Everyone of whom `may_rate` holds."""
+    out = study.raters.exclude(removed=False, unblinded=None).exclude(user=None).values("user")
+    return Membership.objects.holding(Role.PHYSICIAN).filter(project=study.project_id).exclude(user__in=out)
+
+
+def offer_again(study: Study, number: int = 0) -> None:
+    """Have every rater look for free pairs from this number on."""
+    study.raters.filter(cursor__gt=number).update(cursor=number)
+
+
+def release(study: Study, rater: Rater) -> None:
+    """Hand a rater's open pairs back to the others. Their answers stay."""
+    held = rater.assignments.filter(answer="")
+    if Pair.objects.filter(pk__in=held.values("pair")).update(claims=F("claims") - 1):
+        held.delete()
+        offer_again(study)
+
+
+def workloads(study: Study) -> dict[int, dict[str, int]]:
+    """By rater id, how many pairs are assigned, and of those how many are answered, skipped and open."""
+    counts = study.raters.values_list("pk", "assignments__answer").annotate(Count("assignments")).order_by()
+    loads: dict[int, dict[str, int]] = {}
+    for rater_id, answer, count in counts:
+        load = loads.setdefault(rater_id, dict.fromkeys(("assigned", "answered", "skipped", "open"), 0))
+        load["assigned"] += count
+        load[{"": "open", "skip": "skipped"}.get(answer, "answered")] += count
+    return loads

@@ -1,0 +1,29 @@
+from annotations.studies import frames
+from annotations.studies.models import Study
+
+
+def test_frames_hold_what_the_rows_hold(rated_study):
+    pairs, ratings = frames.pairs(rated_study), frames.ratings(rated_study)
+    for pair in rated_study.pairs[:5]:
+        row = pairs.filter(pair=pair.pk).row(0, named=True)
+        assert {name: row[name] for name in rated_study.measures} == pair.scores
+    stored = rated_study.ratings.values_list("pair", "rater__name", "answer", "rated_at")
+    assert ratings.select("pair", "rater", "answer", "rated_at").rows() == list(stored)
+    assert frames.judged(rated_study)["similar"].count() == 100
+
+
+def test_ratings_follow_the_revision_that_the_caller_holds(rated_study, give_answers):
+    earlier = Study.objects.get(pk=rated_study.pk)
+    assert frames.history(earlier).height == 200
+    give_answers(rated_study, "Outsider", count=7)
+    assert (frames.history(rated_study).height, frames.history(earlier).height) == (207, 200)
+
+
+def test_a_study_with_no_pairs_has_empty_frames(researcher, release):
+    study = Study.objects.create(project=researcher.project, created_by=researcher.user, release=release)
+    assert frames.judged(study).is_empty()
+
+
+def test_neither_id_nor_number_follows_the_score(make_study, sample_pairs):
+    study = make_study(sample_pairs.sort("score"))
+    assert abs(frames.pairs(study).select("pair", "score").corr()[0, 1]) < 0.15
