@@ -200,6 +200,13 @@ def rejected_rows(upload: Import) -> pl.LazyFrame:
     return Report().rejected_rows.lazy()
 
 
+def forget(result: Model) -> None:
+    """Call this as a result is deleted. Its rejected rows go too, and the same files can be imported afresh."""
+    for upload in Import.objects.of(result):
+        transaction.on_commit(partial(upload.rejected_file.unlink, missing_ok=True))
+    Import.objects.of(result).update(identity="", result_type=None, result_id=None)
+
+
 def sweep() -> None:
     """Remove the previews that were abandoned, and any files that a stopped worker or server left behind."""
     long_ago = timezone.now() - ABANDONED_AFTER
