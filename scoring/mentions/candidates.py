@@ -112,7 +112,10 @@ def _lone_word_fits() -> pl.Expr:
     """With no other word to confirm it, a word must be the name, or be related to it in one of a few safe ways."""
     inflected = _LIKENESS == Match.INFLECTION
     derived = (trait(v.ADJECTIVE) & trait(v.CONDITION, "name_traits")) | (
-        trait(v.GERUND, "name_traits") & (_ORIGIN == Origin.LABEL) & ~trait(v.MODIFIER) & ~_col("continues")
+        trait(v.GERUND, "name_traits")
+        & (_ORIGIN == Origin.LABEL)
+        & ~trait(v.MODIFIER | v.ADJECTIVE)
+        & ~_col("continues")
     )
     return (
         pl.when(_same("exact")).then(True)
@@ -145,11 +148,11 @@ def _is_ill_joined() -> pl.Expr:
     listed = (
         pl.when(crosses(s.COORDINATED)).then(~in_order & crosses(s.COMMA))
         .when(crosses(s.CONJUNCTION)).then(~in_order | ~_col("joined"))
-        .when(crosses(s.COMMA)).then(~in_order | _col("joined"))
+        .when(crosses(s.COMMA)).then(~in_order | _col("joined") | (_LIKENESS > Match.INFLECTION))
         .otherwise(False)
     )  # fmt: skip
     # "Neck with webbing" is how an examination is written. "Families with cancer" is not familial cancer.
-    loosely_tied = crosses(s.LOOSE_TIE) & ~(in_order & _col("prepositional")) & ~_col("observed")
+    loosely_tied = crosses(s.LOOSE_TIE) & ~(in_order & _col("prepositional")) & (_col("negated") | ~_col("observed"))
     stated = crosses(s.COPULA) & (_SKIPS | trait(v.NUMBER) | (trait(v.VAGUE) & ~_col("observed")))
     return listed | loosely_tied | stated | (_SKIPS & crosses(s.ATTACHED))
 
@@ -206,7 +209,7 @@ def find_candidates(tokens: Tokens, layout: Layout, dictionary: Dictionary, pape
         .select(
             "span", "first", "last", "mask", "words", "implied", "between", "skipped", "traits", "shouted", "in_heading",
             "entry", "concept", "slot", "origin", "negated", "acronym", "brand", "no_label_fits", "no_name_fits",
-            "name_traits", weak=_col("weak") & (not paper), in_order=_same("ordered"),
+            "name_traits", doubt=_col("doubt") * (not paper), in_order=_same("ordered"),
             match=_match().cast(pl.Int8), distance=_distance().cast(pl.Int8),
         )
         .collect(engine="in-memory")

@@ -68,16 +68,18 @@ class Context:
         self._commas = np.flatnonzero(tokens.has(v.COMMA))
         self._depth = running(tokens.has(v.OPENING)) - running(tokens.has(v.CLOSING))
 
-    def attributes(self, first: Indices, last: Indices, words: Indices) -> dict[str, Flags]:
-        """For mentions from `first` to `last` tokens, of so many `words`."""
+    def attributes(self, first: Indices, last: Indices) -> dict[str, Flags]:
+        """For mentions from `first` to `last` tokens."""
         new_items = self._cues("new item")[0]
         new_items = new_items[before(self._tokens.has(v.COMMA))[new_items]]
         ends = np.union1d(self._cues("end")[1], new_items - 1)
         ends = np.union1d(ends, np.flatnonzero(self._tokens.has(v.COLON)))
+        patient, has = self._cues("patient")[1], _previous(self._cues("has")[1], first)
         return {
             "negated": self._follows("negated after", first, ends) | self._precedes("negated before", last),
             "uncertain": self._follows("uncertain after", first, ends) | self._precedes("uncertain before", last),
-            "family": self._follows("family after", first, self._cues("patient")[1], reach=25)
+            "family": self._follows("family after", first, patient, reach=2 * REACH_AFTER)
+            | (self._follows("relative", first, patient) & (has > _previous(self._cues("relative")[1], first)))
             | self._precedes("family before", last, across_commas=True)
             | (self._layout.section[first] == _FAMILY_SECTION),
         }

@@ -1,5 +1,7 @@
 """Abbreviations that a note defines for itself, as in "refractory anemia (RA)"."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -12,6 +14,12 @@ from scoring.mentions.rules import STANDING, remove
 from scoring.mentions.tokens import Tokens
 
 _col = pl.col
+
+
+def _defines(short: str, lead: str) -> bool:
+    """Two letters turn up in order by chance, as OS does in "optic disc pallor", so they have to be initials."""
+    last_words = " ".join(re.findall(r"\w+", lead)[-len(short) :])
+    return can_abbreviate(short, last_words) or (len(short) > 2 and long_form_start(short, lead) is not None)
 
 
 def _definitions(tokens: Tokens, layout: Layout) -> pl.DataFrame:
@@ -32,7 +40,7 @@ def _definitions(tokens: Tokens, layout: Layout) -> pl.DataFrame:
             "form": tokens.hashes("form", short),
             "last": short - 2,
             "long_start": starts + tokens.start(first),
-            "fits": pl.Series(map(can_abbreviate, shorts, leads), dtype=pl.Boolean),
+            "fits": pl.Series(map(_defines, shorts, leads), dtype=pl.Boolean),
         }
     )
     return definitions.filter("fits").unique(["note", "form"], keep="first", maintain_order=True)
@@ -54,7 +62,7 @@ def apply_definitions(candidates: pl.DataFrame, tokens: Tokens, layout: Layout) 
     defined = meanings.join(uses, left_on="last", right_on="definition")
 
     listed = (_col("words") == 1) & _col("first").is_in(uses["token"].implode())
-    candidates = candidates.with_columns(weak=_col("weak") & ~listed)
+    candidates = candidates.with_columns(doubt=_col("doubt") * ~listed)
     own = candidates.filter(STANDING, listed)
     # An alias wins. So does the release's own entry, when only the tail of the long form was recognised.
     partial = _col("meaning_start") > _col("long_start")
@@ -74,7 +82,7 @@ def apply_definitions(candidates: pl.DataFrame, tokens: Tokens, layout: Layout) 
         between=0,
         skipped=0,
         match=Match.DEFINED_IN_THE_NOTE.value,
-        weak=False,
+        doubt=0,
     )
     defined = defined.select(candidates.columns).cast(candidates.schema)
     repeated = (_col("words") == 1) & pl.struct("first", "concept").is_in(

@@ -12,7 +12,7 @@ from scoring.mentions import vocabulary as v
 from scoring.mentions import words
 from scoring.mentions.arrays import Flags, Hashes, HashFilter, Indices, ranges, running
 from scoring.mentions.long_forms import can_abbreviate
-from scoring.mentions.names import Origin, release_names, sought, with_variants
+from scoring.mentions.names import Doubt, Origin, release_names, sought, with_variants
 from scoring.mentions.options import Corrections, plain
 from scoring.mentions.spelling import Speller
 from scoring.mentions.tokens import Tokens, signatures, tokenize
@@ -102,7 +102,7 @@ def _idioms(vocabulary: v.Vocabulary) -> Encoded:
 
 
 def _with_doubts(entries: pl.DataFrame, vocabulary: v.Vocabulary) -> pl.DataFrame:
-    """An acronym is `weak` if it is known to mean other things too, or is too short to be trusted."""
+    """Notes how far each acronym can be trusted."""
     lines = [(short, len(longs)) for short, longs in read_list("abbreviations")]
     listed = encode(pl.DataFrame(lines, schema=["text", "meanings"], orient="row"), vocabulary).entries
     meanings = pl.col("exact").replace_strict(listed["exact"], listed["meanings"], default=0)
@@ -112,10 +112,16 @@ def _with_doubts(entries: pl.DataFrame, vocabulary: v.Vocabulary) -> pl.DataFram
         .to_series()
         .implode()
     )
-    acronyms = entries.filter("acronym").with_columns(
-        weak=(meanings > 1) | (~usual & ((meanings > 0) | pl.col("short")))
+    doubt = (
+        pl.when(~usual & (meanings > 0))
+        .then(Doubt.UNUSUAL.value)
+        .otherwise((meanings > 1) | (~usual & pl.col("short")))
     )
-    return pl.concat([entries.filter(~pl.col("acronym")).with_columns(weak=False), acronyms]).drop("short")
+    parts = [
+        entries.filter(~pl.col("acronym")).with_columns(doubt=0),
+        entries.filter("acronym").with_columns(doubt=doubt),
+    ]
+    return pl.concat(part.cast({"doubt": pl.Int8}) for part in parts).drop("short")
 
 
 def _validated(entries: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
@@ -196,9 +202,15 @@ class Dictionary:
             pl.read_parquet(folder / f"{name}.parquet")["word"].to_list() for name in ("lemmas", "ordinary")
         )
 
+        stopped = terminology.concepts["code"].is_in(list(corrections.stop_codes)).to_numpy()
+        entries = (
+            entries.filter(~np.append(stopped, False)[entries["concept"].to_numpy()]) if stopped.any() else entries
+        )
         added = encode(_correction_names(terminology, roots, corrections), v.Vocabulary())
         if added.entries.height:
-            extra = added.entries.with_columns(no_label_fits=False, no_name_fits=False, brand=False, weak=False)
+            extra = added.entries.with_columns(
+                no_label_fits=False, no_name_fits=False, brand=False, doubt=pl.lit(0, pl.Int8)
+            )
             entries = entries.merge_sorted(extra.select(entries.columns).sort("key", maintain_order=True), "key")
         lemmas += [words.lemma(words.form(word)) for word in added.lemmas]
 
@@ -211,7 +223,7 @@ class Dictionary:
             pl.col("concept") >= 0, pl.col("concept").min().over("key") != pl.col("concept").max().over("key")
         )
         self.contested = np.zeros(len(terminology), dtype=np.bool_)  # concepts that share a name with another
-        self.contested[shared["concept"].append(self.entries.filter("weak")["concept"]).to_numpy()] = True
+        self.contested[shared["concept"].append(self.entries.filter(pl.col("doubt") > 0)["concept"]).to_numpy()] = True
 
     def look_up(self, keys: Hashes) -> tuple[Indices, Indices]:
         """Every entry under each key, as (which key, entry)."""

@@ -8,6 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from scoring.mentions.arrays import Flags, Indices, ranges
 from scoring.mentions.cooccurrence import Links
+from scoring.mentions.names import Doubt
 
 MOST_CANDIDATES = 5
 PASSAGE = 200  # mentions; a longer note is disambiguated a passage at a time, so that the cost stays linear
@@ -48,16 +49,18 @@ def _prune(passage: Indices, mention: Indices, edit: NDArray[np.float64], one: I
 
 
 def subgraph_scores(
-    passage: Indices, mention: Indices, concept: Indices, edit: NDArray[np.float64], weak: Flags, links: Links
+    passage: Indices, mention: Indices, concept: Indices, edit: NDArray[np.float64], doubt: Indices, links: Links
 ) -> tuple[NDArray[np.float64], Flags]:
     """s_ds = (connected candidates) × (connected mentions), as a share of its mention's total; NaN once pruned.
 
     Rows are candidates, sorted by passage and mention. A mention with no connections shares its score evenly.
-    `weak` candidates lend no support. Also says whether each mention has a candidate that is connected or not weak.
+    Acronyms in `doubt` lend no support. Also says whether a mention has a candidate that is connected or not in doubt.
     """
+    weak = doubt > Doubt.NONE
     rivals = np.flatnonzero((np.bincount(mention)[mention] > 1) | weak)
     one, other = _edges(passage, mention, concept, rivals, links)
-    one, other = one[~weak[other]], other[~weak[other]]
+    counted = ~weak[other] & ((doubt[one] < Doubt.UNUSUAL) | (concept[one] == concept[other]))
+    one, other = one[counted], other[counted]
     alive = _prune(passage, mention, edit, one, other)
     one, other = one[alive[other]], other[alive[other]]
     new_mention = (np.diff(one, prepend=-1) != 0) | (np.diff(mention[other], prepend=-1) != 0)

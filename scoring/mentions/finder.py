@@ -23,7 +23,7 @@ from scoring.progress import Progress, silent
 from scoring.terminology import Terminology
 
 # One row for each candidate that no rule removed. `mention` counts from 0 within a note.
-CANDIDATE_SCHEMA = pl.Schema({**MENTION_SCHEMA, "mention": pl.Int32(), "weak": pl.Boolean()})
+CANDIDATE_SCHEMA = pl.Schema({**MENTION_SCHEMA, "mention": pl.Int32(), "doubt": pl.Int8()})
 
 _col = pl.col
 
@@ -70,7 +70,9 @@ class Finder:
         rows = self._placed(self._search(tokens, layout).filter(STANDING), notes["note_id"], tokens, layout)
         sure = rows.select("note", "concept").filter(
             rows.select(
-                ~_col("weak") & _changes("note", "mention") & _changes("note", "mention").shift(-1, fill_value=True)
+                (_col("doubt") == 0)
+                & _changes("note", "mention")
+                & _changes("note", "mention").shift(-1, fill_value=True)
             ).to_series()
         )
         note, concept = (sure[column].cast(pl.Int64).to_numpy() for column in ("note", "concept"))
@@ -99,8 +101,8 @@ class Finder:
         rivals = np.flatnonzero(np.bincount(mention)[mention] > 1)
         edit = np.full(len(mention), np.nan)
         edit[rivals] = edit_scores(candidates["text"].gather(rivals), self._labels.gather(concept[rivals]))
-        weak = candidates["weak"].to_numpy()
-        subgraph, supported = subgraph_scores(passage, mention, concept, edit, weak, links)
+        doubt = candidates["doubt"].to_numpy()
+        subgraph, supported = subgraph_scores(passage, mention, concept, edit, doubt, links)
         chosen = winners(mention, subgraph, edit, method or self.options.disambiguation)
         return candidates.with_columns(ed=edit, ds=subgraph, supported=supported, chosen=chosen & supported)
 
@@ -143,7 +145,7 @@ class Finder:
         rows = rows.filter(_changes("first", "last", "mask", "slot", "concept"))
         first, last = rows["first"].to_numpy(), rows["last"].to_numpy()
         note, sentence = tokens.text[first], layout.sentence[first]
-        attributes = Context(tokens, layout).attributes(first, last, rows["words"].to_numpy())
+        attributes = Context(tokens, layout).attributes(first, last)
         mention = rows.select(_changes("first", "last", "mask", "slot").cum_sum()).to_series().to_numpy()
         return rows.with_columns(
             note=note,

@@ -21,7 +21,8 @@ _WHOLE_HEADINGS = {mark for _, marks in read_list("sections") for mark in marks}
 _SITE_LINES = read_list("sites")
 SITES = [[], *([word for word in implied if word != "-"] for _, implied in _SITE_LINES)]
 _SITE_OF = {heading: site for site, (line, _) in enumerate(_SITE_LINES, 1) for heading in line.split(", ")}
-_OBSERVED = ("physical examination", "review of systems", "vital signs", "results", "findings")
+_OBSERVED = ("vital signs", "physical examination", "review of systems", "results", "findings")
+_VITAL_SIGNS, _EXAMINATION = ([name for name, _ in _SECTIONS].index(name) + 1 for name in _OBSERVED[:2])
 _KEEP = -1
 
 
@@ -109,6 +110,13 @@ def read_layout(tokens: Tokens) -> Layout:
     bounds = np.append(np.flatnonzero(opens), len(tokens))
     final = bounds[1:] - 1
     titled = known | has_colon
+    # The sites that follow the vital signs are the rest of the examination.
+    titles = np.flatnonzero(section != _KEEP)
+    above = np.append(-1, titles)[np.searchsorted(titles, np.arange(len(first)), side="right")]
+    resumed = (
+        (site > 0) & (above >= 0) & (section[above] == _VITAL_SIGNS) & (tokens.text[first[above]] == tokens.text[first])
+    )
+    section = np.where(resumed, _EXAMINATION, section)
     return Layout(
         opens_sentence=opens,
         sentence=running(opens)[1:].astype(np.int64) - 1,

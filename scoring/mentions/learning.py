@@ -16,6 +16,7 @@ from scoring.terminology import Terminology
 
 # Keeping a phrase raises F1 when its precision is above about half the F1 already reached.
 LEAST_PRECISION = 0.35
+LEAST_ATTESTED = 5  # concepts found under an ancestor
 LONGEST_ALIAS = 8  # content words
 
 _col = pl.col
@@ -75,6 +76,34 @@ def _redirected(found: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     return inside.filter(_col("note_id").n_unique().over("phrase", "code") >= pl.max_horizontal(2, _col("notes") / 2))
 
 
+def _with_parts(examples: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
+    """An alias hides the mentions inside it, so "long fingers and toes" takes the code of "long fingers" too."""
+    pairs = overlapping(examples.drop("code"), labels.select(*_PLACE, "code"), ["note_id"])
+    return pairs.filter(_col("start") <= _col("start_b"), _col("end_b") <= _col("end"))
+
+
+def _unwanted(terminology: Terminology, found: pl.DataFrame, labels: pl.DataFrame) -> list[str]:
+    """Concepts of a kind that the labels leave out: their nearest well-attested ancestors' finds are mostly wrong."""
+    rates = found.group_by("code").agg(_col("right").mean()).sort("code")
+    ancestors = terminology.hierarchy.ancestors.tocoo()
+    below = terminology.hierarchy.ancestors[terminology.positions(rates["code"])].astype(np.bool_).T
+    attested, right = below @ np.ones(rates.height), below @ rates["right"].to_numpy()
+    lines = pl.DataFrame(
+        {
+            "concept": ancestors.row,
+            "steps": ancestors.data,
+            "attested": attested[ancestors.col],
+            "right": right[ancestors.col],
+        }
+    )
+    nearest = lines.filter(_col("attested") >= LEAST_ATTESTED).filter(
+        _col("steps") == _col("steps").min().over("concept")
+    )
+    shares = nearest.group_by("concept").agg(share=_col("right").sum() / _col("attested").sum())
+    codes = terminology.concepts["code"].gather(shares.filter(_col("share").round(6) < LEAST_PRECISION)["concept"])
+    return sorted(set(codes) - set(labels["code"]))
+
+
 def learn(
     terminology: Terminology,
     options: MentionOptions,
@@ -95,12 +124,15 @@ def learn(
         found = phrases.of(pl.concat(find_mentions(notes, Finder(terminology, options, corrections))))
         return found.join(truth, on=["note_id", "code"], how="left").with_columns(right=_col("denied").is_not_null())
 
+    usual = _usual_codes(_with_parts(labels.filter(~_col("acronym")), labels))
+    found = attempt(Corrections(_aliases(usual)), 0)
     # An acronym that the notes' own definitions already settle is better left to them.
-    missed = labels.join(attempt(Corrections(), 0), on=["note_id", "phrase", "code"], how="anti")["phrase"].implode()
-    usual = _usual_codes(labels.filter(~_col("acronym") | _col("phrase").is_in(missed)))
-    usual = _usual_codes(_redirected(attempt(Corrections(_aliases(usual)), 1 / 3), labels)) | usual
+    missed = labels.join(found, on=["note_id", "phrase", "code"], how="anti")["phrase"].implode()
+    usual |= _usual_codes(labels.filter("acronym", _col("phrase").is_in(missed)))
+    usual = _usual_codes(_redirected(found, labels)) | usual
 
-    found = attempt(Corrections(_aliases(usual)), 2 / 3)
+    found = attempt(Corrections(_aliases(usual)), 1 / 3)
     unheard = found.filter("right", ~_col("negated")).group_by("phrase").agg(share=_col("denied").mean())
     negated = frozenset(unheard.filter(_col("share") > 0.5)["phrase"])
-    return Corrections(_aliases(usual, negated)) | Corrections(stop_phrases=tuple(_mostly_wrong(found)))
+    unwanted = _unwanted(terminology, attempt(Corrections(), 2 / 3), labels)
+    return Corrections(_aliases(usual, negated)) | Corrections((), tuple(_mostly_wrong(found)), tuple(unwanted))

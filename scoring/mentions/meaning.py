@@ -36,7 +36,7 @@ class MeaningIndex:
         nearest = np.concatenate([(block @ self._vectors.T).argmax(axis=1) for block in blocks])
         near = (vectors * self._vectors[nearest]).sum(axis=1) >= LEAST_COSINE
         found = pl.concat([phrases, self._names[nearest]], how="horizontal").filter(near)
-        found = found.with_columns(match=Match.MEANING.value, mask=1, traits=0, negated=False, weak=False)
+        found = found.with_columns(match=Match.MEANING.value, mask=1, traits=0, negated=False, doubt=pl.lit(0, pl.Int8))
         return pl.concat([candidates, found], how="diagonal_relaxed")
 
 

@@ -25,6 +25,14 @@ class Origin(IntEnum):
     IDIOM = 6
 
 
+class Doubt(IntEnum):
+    """What else a note must hold before an acronym in it is believed."""
+
+    NONE = 0
+    AMBIGUOUS = 1  # it has several common meanings, or just two letters: a linked concept
+    UNUSUAL = 2  # it commonly means something else: the concept itself, in words
+
+
 def sought(terminology: Terminology, roots: tuple[str, ...]) -> pl.DataFrame:
     scope = terminology.scope(roots)
     if not roots:
@@ -65,12 +73,12 @@ def _rewritten(names: pl.DataFrame, pattern: str, replacements: list[str]) -> pl
 
 def with_variants(names: pl.DataFrame) -> pl.DataFrame:
     """Each rewrite also applies to what the earlier ones made."""
-    # SNOMED CT writes "RA - Rheumatoid arthritis".
-    glossed = names.filter(
-        pl.col("text").str.contains(r"^[A-Z][A-Za-z0-9]*[A-Z0-9] - [A-Z]"),
-        pl.col("text").str.head(1) == pl.col("text").str.extract(r" - (.)"),
-    )
-    names = pl.concat([names, _rewritten(glossed, r"^(\w+) - (.+)$", ["$1", "$2"])])
+    # SNOMED CT writes "RA - Rheumatoid arthritis", and also "GI - Gastrointestinal bleed", which GI alone is not.
+    text, gloss = pl.col("text"), r"^([A-Z][A-Za-z0-9]*[A-Z0-9]) - (.+)$"
+    glossed = names.filter(text.str.contains(gloss))
+    last_initial = text.str.extract(r"(\w)\S*$").str.to_uppercase()
+    whole = glossed.filter(text.str.extract(gloss).str.contains(last_initial, literal=True))
+    names = pl.concat([names, _rewritten(whole, gloss, ["$1"]), _rewritten(glossed, gloss, ["$2"])])
     for pattern, replacements in read_list("rewrites"):
         names = pl.concat([names, _rewritten(names, pattern, replacements)])
     opposites = (_rewritten(names, *line).with_columns(negated=True) for line in read_list("opposites"))

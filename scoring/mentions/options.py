@@ -47,6 +47,7 @@ class Corrections:
 
     aliases: tuple[Alias, ...] = ()
     stop_phrases: tuple[str, ...] = ()
+    stop_codes: tuple[str, ...] = ()  # concepts that are found through aliases alone
 
     def __or__(self, later: "Corrections") -> "Corrections":
         """Both sets. Where both speak of a phrase, `later` wins."""
@@ -54,6 +55,7 @@ class Corrections:
         return Corrections(
             (*(alias for alias in self.aliases if plain(alias.phrase) not in overruled), *later.aliases),
             (*(phrase for phrase in self.stop_phrases if plain(phrase) not in overruled), *later.stop_phrases),
+            tuple(dict.fromkeys((*self.stop_codes, *later.stop_codes))),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -61,4 +63,8 @@ class Corrections:
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> Self:
-        return cls(tuple(Alias(**alias) for alias in value["aliases"]), tuple(value["stop_phrases"]))
+        return cls(
+            tuple(Alias(**alias) for alias in value["aliases"]),
+            tuple(value["stop_phrases"]),
+            tuple(value.get("stop_codes", ())),
+        )

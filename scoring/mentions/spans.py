@@ -11,7 +11,7 @@ import polars as pl
 
 from scoring.mentions import vocabulary as v
 from scoring.mentions import words
-from scoring.mentions.arrays import Flags, Indices, latest, ranges, running
+from scoring.mentions.arrays import Flags, Indices, after, latest, ranges, running
 from scoring.mentions.dictionary import LONGEST_NAME, Dictionary, pair_hashes
 from scoring.mentions.layout import SITES, Layout
 from scoring.mentions.tokens import Tokens
@@ -66,19 +66,20 @@ def _steps(tokens: Tokens, layout: Layout, dictionary: Dictionary, known: Flags,
         return (counts[target] - counts[source + 1]).astype(np.int64)
 
     solid = tokens.is_content & ~tokens.has(v.FILLER)
+    infinitive = after(tokens.has(v.COPULA))  # "appears to be"
     separator = tokens.has(v.COMMA | v.CONJUNCTION)
     skipped, commas, conjunctions = count(solid), count(tokens.has(v.COMMA)), count(tokens.has(v.CONJUNCTION))
-    prepositions, copulas = count(tokens.has(v.PREPOSITION)), count(tokens.has(v.COPULA))
+    prepositions, copulas = count(tokens.has(v.PREPOSITION) & ~infinitive), count(tokens.has(v.COPULA))
     # "long fingers and toes" shares its start, and "upper and lower limb" its end.
     listed = (skipped > 0) & (commas + conjunctions > 0)
     shared_start = listed & (latest(separator)[target] > latest(solid)[target - 1])
     shared_end = listed & ~shared_start & separator[source + 1] & (count(tokens.has(v.FUNCTION)) == conjunctions)
-    parallel = (shared_start | shared_end) & (skipped <= np.maximum(commas + conjunctions, 2))
+    parallel = (shared_start | shared_end) & (skipped <= np.maximum(commas + conjunctions, 1 + shared_end))
     between = (
         (commas > 0) * COMMA | (conjunctions > 0) * CONJUNCTION | (prepositions > 0) * PREPOSITION
         | (copulas > 0) * COPULA | shared_start * SHARED_START | shared_end * SHARED_END
         | ((prepositions > 0) & (skipped > 0) & ~listed & (solid[source + 1] | ~tokens.has(v.MODIFIER, target - 1))) * ATTACHED
-        | (count(tokens.has(v.LOOSE_TIE)) > 0) * LOOSE_TIE
+        | (count(tokens.has(v.LOOSE_TIE) & ~infinitive) > 0) * LOOSE_TIE
     )  # fmt: skip
     keep = np.where(listed, parallel, skipped <= MOST_SKIPPED) & (prepositions + (copulas > 0) <= 1)
     bounds = np.append(0, np.cumsum(np.bincount(source[keep], minlength=len(tokens))))

@@ -1,6 +1,7 @@
 """Mends a word that is one slip away from a word in the terminology's names."""
 
 from collections.abc import Iterable
+from os.path import commonprefix
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -9,6 +10,7 @@ from scoring.mentions import words
 
 SHORTEST = 6
 _PART = 3
+_SOUND_ALIKE = tuple(map(frozenset, ("aeiouy", "ck", "cs", "sz", "mn")))
 # One letter apart, and opposite or unrelated in meaning.
 _CONTRASTS = (("micro", "macro"), ("inter", "intra"), ("ab", "ad"), ("ile", "ili"), ("dysphag", "dysphas"))
 
@@ -51,8 +53,14 @@ def _edges(word: str) -> tuple[str, str]:
 
 
 def _is_slip(written: str, meant: str) -> bool:
-    if words.root(written) == words.root(meant):
+    """Whether the edit is one that people make. Any other, as from "irritation" to "irrigation", gives another word."""
+    contrasted = (pair[::way] for pair in _CONTRASTS for way in (1, -1))
+    if words.root(written) == words.root(meant) or any(
+        written.startswith(a) and meant.startswith(b) for a, b in contrasted
+    ):
         return False
-    return not any(
-        written.startswith(one) and meant.startswith(other) for pair in _CONTRASTS for one, other in (pair, pair[::-1])
-    )
+    at = len(commonprefix([written, meant]))
+    if len(written) == len(meant):
+        return sorted(written) == sorted(meant) or any({written[at], meant[at]} <= alike for alike in _SOUND_ALIKE)
+    longer = max(written, meant, key=len)
+    return longer[at] in f"aeiouyh{longer[at - 1]}" or (longer is meant and at >= _PART)

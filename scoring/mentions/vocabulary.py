@@ -27,7 +27,12 @@ _CLASS_TRAITS = {
     "filler": FILLER, "barrier": BARRIER, "short": SHORT, "lettered": LETTERED, "vague": VAGUE,
     "loose preposition": PREPOSITION | LOOSE_TIE,
 }  # fmt: skip
-_CLASSES = {word: _CLASS_TRAITS[name] | ORDINARY for name, members in read_list("classes") for word in members}
+_CLASSES = {
+    word: _CLASS_TRAITS[name] | ORDINARY
+    for name, members in read_list("classes")
+    if name in _CLASS_TRAITS
+    for word in members
+}
 _MARKS = {
     ",": COMMA, ":": COLON | BREAK, "(": OPENING, "[": OPENING, ")": CLOSING, "]": CLOSING,
     **dict.fromkeys(".?!", FULL_STOP | BREAK), **dict.fromkeys("/&", CONJUNCTION),

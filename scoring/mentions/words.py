@@ -16,6 +16,7 @@ import Stemmer
 from scoring.mentions.wordlists import read_list
 
 _FORMS = {form: head for head, forms in read_list("forms") for form in forms}
+_UNDERIVED = frozenset(dict(read_list("classes"))["underived"])
 _POSSESSIVE = re.compile(r"'s$|(?<=[A-Z]{2})s$")  # or the plural of an acronym
 _BRITISH = re.compile(r"[ao]e(?=[a-df-rt-z]|s[a-z]{2}|a$|d[a-z])")
 _ISE = re.compile(r"(?<=[a-z]{4})is(?=ed$|ation|ing$)")
@@ -32,10 +33,7 @@ _ADJECTIVES = (("otic", "osis"), ("plastic", "plasia"), ("ectatic", "ectasia"), 
                ("ematous", "ema"), ("omatous", "oma"), ("paretic", "paresis"), ("lytic", "lysis"),
                ("leptic", "lepsy"), ("pneic", "pnea"), ("cachectic", "cachexia"), ("hritic", "hritis"))  # fmt: skip
 _ADJECTIVE_ENDINGS = tuple(ending for ending, _ in _ADJECTIVES)
-_LATIN_ENDING = re.compile(r"(?<=.{4})(?:ia|ial|ism|um|us|ic|al|a|i|e)$|(?<=ul|ol)ar$")
-# These only look as if they were derived from a commoner word.
-_UNDERIVED = frozenset({"limbal", "limbus", "limbic", "macule", "longus", "elevator", "organic", "largely", "shortly",
-                        "hardly", "lately", "positive", "callus", "liver", "colonization", "university"})  # fmt: skip
+_LATIN_ENDING = re.compile(r"(?<=.{4})(?:ia|ial|ism|um|us|ic|al|a|i)$|(?<=.{5})e$|(?<=ul|ol)ar$")
 _local = threading.local()  # a stemmer may not be shared between threads
 
 
