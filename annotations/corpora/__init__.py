@@ -1,0 +1,1 @@
+"""Collections of notes, the concepts found in them, and researchers' corrections."""
