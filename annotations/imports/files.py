@@ -1,5 +1,6 @@
 """Keeping uploaded files until their import ends."""
 
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -12,13 +13,14 @@ from scoring.cache import checksum, fingerprint
 from scoring.errors import InputError
 
 MAX_NAME_BYTES, MAX_PATH_BYTES = 255, 900
+UNWRITABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 
 
 def relative_name(name: str) -> PurePosixPath:
     """A name that a browser or a client sent, as a path that stays inside the upload's folder."""
     path = PurePosixPath(name.replace("\\", "/"))
     sizes = [len(part.encode(errors="replace")) for part in path.parts]
-    if not sizes or path.is_absolute() or ".." in path.parts or not name.isprintable():
+    if not sizes or path.is_absolute() or ".." in path.parts or UNWRITABLE.search(name):
         raise InputError("A file's name must be a plain name, or a path within the uploaded folder.")
     if max(sizes) > MAX_NAME_BYTES or sum(sizes) + len(sizes) > MAX_PATH_BYTES:
         raise InputError(f"The name of “{path.name[:40]}…” is too long. Shorten it.")

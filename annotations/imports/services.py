@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -195,7 +196,7 @@ def import_paths(
 
 def rejected_rows(upload: Import) -> pl.LazyFrame:
     """The file, row and reason of each row that a finished import rejected."""
-    if upload.report and upload.report["rejected"]:
+    if upload.report and upload.rejected_file.exists():
         return pl.scan_parquet(upload.rejected_file)
     return Report().rejected_rows.lazy()
 

@@ -23,6 +23,7 @@ def load(run: Run, import_id: int) -> None:
         raise InputError("What these files were to be loaded into has been deleted.")
     run.progress("Reading the files")
     loaded = find_kind(upload.kind).load(upload, run.progress)
+    upload.rejected_file.unlink(missing_ok=True)  # a restored database may use an id again
     if loaded.report.rejected:
         upload.rejected_file.parent.mkdir(exist_ok=True, mode=0o700)
         loaded.report.rejected_rows.write_parquet(upload.rejected_file)

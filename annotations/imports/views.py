@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -89,6 +90,11 @@ def _preview(request: HttpRequest, member: Membership, upload: Import, context: 
     shown, problem = None, ""
     try:
         shown = services.preview(upload, choices)
+        # Another sheet or separator has other headers, so the choices among the old ones lapse.
+        lasting = {name: header for name, header in choices.columns.items() if not header or header in shown.header}
+        if lasting != choices.columns:
+            choices = replace(choices, columns=lasting)
+            shown = services.preview(upload, choices)
         problem = shown.problem
         context["earlier"] = earlier = services.earlier_import(upload)
         if earlier and earlier.result:

@@ -3,8 +3,10 @@
 tantivy finds the shortest names that hold every word, in ever looser ways, and those few are then ranked here.
 """
 
+import re
 import shutil
 import threading
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,13 +22,14 @@ from annotations.terminologies.models import Concept, Release
 from scoring.cache import cache_root, fingerprint, publishing
 from scoring.progress import Progress, silent
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 MAX_QUERY_LENGTH, MAX_WORDS = 200, 12
 NAMES_PER_HIT = 4  # a concept's names tend to match together
 BATCH = 20_000
 # What a match through each kind of name loses, out of 100, to a match of the label.
 NAME_PENALTIES = {"label": 0, "preferred": 2, "synonyms": 3, "related_names": 10, "inclusions": 12, "wording": 12}
 RETIRED_PENALTY = 30
+PUNCTUATION = r"[\W_]+"
 
 _ANALYZER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
@@ -60,16 +63,17 @@ def _folder(release: Release) -> Path:
 def _documents(concepts: pl.LazyFrame) -> pl.DataFrame:
     """`order` puts short names first, and is unique, so that results repeat exactly."""
     retired = RETIRED_PENALTY * ~pl.col("active")
-    # A label's document also answers to its code, with and without the prefix: hp:0000218 and 0000218.
-    keys = pl.concat_list("code", pl.col("code").str.replace(r"^.*:", "")).list.eval(pl.element().str.to_lowercase())
+    # A label's document also answers to its code, with and without the prefix: hp0000218 and 0000218.
+    code = pl.col("code").str.to_lowercase()
+    keys = pl.concat_list(form.str.replace_all(PUNCTUATION, "") for form in (code, code.str.replace(r"^.*:", "")))
     parts = []
     for column, penalty in NAME_PENALTIES.items():
         part = concepts.select("code", name=column, penalty=retired + penalty, key=keys if column == "label" else [])
         parts.append(part if column in {"label", "wording"} else part.explode("name"))
     names = pl.concat(parts, how="vertical_relaxed").filter(pl.col("name") != "")
-    return (
-        names.sort(pl.col("name").str.len_chars() + pl.col("penalty"), "code", "name").with_row_index("order").collect()
-    )
+    names = names.with_columns(pl.col("name").str.normalize("NFC"))  # a separate accent would split its word
+    names = names.sort(pl.col("name").str.len_chars() + pl.col("penalty"), "code", "name")
+    return names.with_row_index("order").collect()
 
 
 def build_index(release: Release, concepts: pl.LazyFrame, progress: Progress = silent) -> None:
@@ -148,8 +152,9 @@ def _closeness(words: Sequence[str], name: str) -> float:
 
 def search(release: Release, text: str, limit: int = 20) -> list[Hit]:
     """Concepts by code, by the beginnings of a name's words in any order, and failing that in spite of typos."""
-    text = text.replace("\0", "").strip()[:MAX_QUERY_LENGTH]
-    if not text:
+    text = unicodedata.normalize("NFC", text.strip()[:MAX_QUERY_LENGTH])
+    key = re.sub(PUNCTUATION, "", text.lower())
+    if not key:
         return []
     searcher, words = _searcher(release), _ANALYZER.analyze(text)[:MAX_WORDS]
     matched: dict[str, str] = {}
@@ -159,7 +164,8 @@ def search(release: Release, text: str, limit: int = 20) -> list[Hit]:
         return [searcher.doc(address) for _, address in found.hits]
 
     def add_codes(query: Query) -> None:
-        for code in sorted(document["code"][0] for document in shortest(query, limit)):
+        codes = (document["code"][0] for document in shortest(query, limit))
+        for code in sorted(codes, key=lambda code: (code != text, code)):
             matched.setdefault(code, code)
 
     def add_names(*queries: Query) -> None:
@@ -167,9 +173,9 @@ def search(release: Release, text: str, limit: int = 20) -> list[Hit]:
         for document in sorted(documents, key=lambda d: d["penalty"][0] - _closeness(words, d["name"][0])):
             matched.setdefault(document["code"][0], document["name"][0])
 
-    add_codes(_term("key", text.lower()))
-    if len(text) > 1 and any(character.isdigit() for character in text):
-        add_codes(_term("key", text.lower(), prefix=True))
+    add_codes(_term("key", key))
+    if len(key) > 1 and any(character.isdigit() for character in key):
+        add_codes(_term("key", key, prefix=True))
     if words:
         add_names(*(_all([_term("name", word, prefix=prefix) for word in words]) for prefix in (False, True)))
         for query in _attempts(words):

@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import PROTECT
 from django.db.models.deletion import get_candidate_relations_to_delete
 
-from annotations.imports.models import Import
+from annotations.imports.services import forget
 from annotations.jobs.services import enqueue
 from annotations.projects import audit
 from annotations.projects.errors import ConflictError
@@ -38,6 +38,6 @@ def delete_release(member: Membership, release: Release) -> None:
     if is_in_use(release):
         raise ConflictError(f"{release} cannot be deleted, because a study, a map or a set of notes uses it.")
     Release.objects.filter(pk=release.pk).update(published=None)
-    Import.objects.of(release).update(identity="")  # so that the same file can be loaded again straight away
+    forget(release)
     audit.record(member, "deleted release", release)
     enqueue(tasks.remove_release, member.project, f"Delete {release}", release_id=release.pk)

@@ -1,6 +1,6 @@
-import time
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
+from time import sleep
 from typing import Any
 
 from django.core.management.base import BaseCommand
@@ -86,7 +86,7 @@ class Command(BaseCommand):
             )
             if stage and stage != said:
                 self.stderr.write(said := stage, style_func=str)
-            time.sleep(POLL_SECONDS)
+            sleep(POLL_SECONDS)
             job.refresh_from_db()
         if not job.is_done:
             raise InputError(job.error or "The import was cancelled.")
