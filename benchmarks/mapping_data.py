@@ -11,7 +11,7 @@ import polars as pl
 from scoring.io.terminologies import load_terminology
 from scoring.mapping.families import chosen, family_numbers
 from scoring.mapping.options import Feedback
-from scoring.terminology import Terminology
+from scoring.terminology import Concept, Terminology
 
 
 @dataclass(frozen=True)
@@ -107,3 +107,13 @@ def hpo_to_snomed() -> Task:
         for side in (source, target)
     )
     return labelled("HPO to SNOMED CT", source, target, links, codes.to_list())
+
+
+def local_codes() -> Task:
+    """A short list of labels with no synonyms and no hierarchy, like a hospital's own codes. Half have a target."""
+    task = hpo_to_snomed()
+    linked = task.labels.drop_nulls("target_code")
+    unlinked = task.labels.filter(pl.col("target_code").is_null()).sample(len(linked), seed=0)
+    labels = pl.concat([linked, unlinked])
+    source = Terminology.of(Concept(code, task.source[code].label) for code in labels["source_code"].unique().sort())
+    return Task("HPO labels alone to SNOMED CT", source, task.target, labels)

@@ -37,43 +37,40 @@ LINKING = Recipe(
         "wording": 3,
         "centre": 3,
         "part": 1,
-        "last_part": 1,
+        "detail": 1,
         "title": 0,
         "answers": 1,
         "branch": 1,
-        "section": 1,
+        "heading": 1,
         "topic_words": 1,
         "wording_words": 1,
-        "topic_phrase": 1,
-        "wording_phrase": 0.5,
+        "phrase": 0.5,
+        "covered": 0.5,
         "parent": 1,
         "below": 1,
-        "chapter": 0.5,
         "structure": -1,
         "environment": 0,
         "activity": 0,
         "grouping": -2,
-        "second_level": 0,
+        "divided": 0,
         "fourth_level": -0.5,
         "everyday": 1,
     },
     decisions={"voted": 3, "sibling": 3, "used": 0.5, "used_in_section": 1, "passed_over": -1, "refused": -4},
     no_target={
-        "best": -0.5,
-        "hc": 2,
-        "hc_centre": 2,
-        "hc_section": 2,
-        "nc": 2,
+        "best": -0.7,
+        "unlinkable_example": 5,
+        "hc_centre": 3,
         "nc_centre": 2,
-        "nc_section": 1,
-        "pf": 2,
+        "hc_centre_around": 3,
+        "hc_heading": 2,
         "like_linked": -4,
         "like_unlinked": 4,
         "section_unlinked": 2,
     },
-    confidence={"odds": 0.7, "score": 0.1, "linkable": 1},
+    confidence={"odds": 0.7, "score": 0.1, "linkable": 1, "agreement": 1},
     listwise=True,
-    shrink=1.0,
+    shrink=0.4,
 )
 MATCHING = Recipe(
     match={
@@ -90,7 +87,7 @@ MATCHING = Recipe(
         "item_unexplained": -1,
         "target_left": -1,
         "target_unexplained": -1,
-        "marks": -2,
+        "clash": -2,
         "lead": 8,
         "rival": 8,
         "agree_above": 1,
@@ -100,7 +97,7 @@ MATCHING = Recipe(
     },
     decisions={"voted": 1, "sibling": 5, "used": -1, "refused": -3},
     no_target={"best": -0.5},
-    confidence={"score": 1, "share": 0.5},
+    confidence={"score": 1, "share": 0.5, "claim": 0.3},
     listwise=False,
     shrink=0.1,
 )
@@ -114,7 +111,7 @@ def fit(
         rows = rows.filter(pl.col("right").any().over("group"))
     elif not offset:
         rows, prior = rows.with_columns(intercept=1.0), {"intercept": 0.0, **prior}
-    signals, right = rows.select(list(prior)).cast(pl.Float64).to_numpy(), rows["right"].to_numpy()
+    signals, right = rows.select(list(prior)).cast(pl.Float64).fill_null(0).to_numpy(), rows["right"].to_numpy()
     base, weight = rows[offset].to_numpy() if offset else 0, rows["weight"].to_numpy()
     start = np.array(list(prior.values()), dtype=float)
     pull = np.array([0 if name == "intercept" else shrink for name in prior])
@@ -150,7 +147,12 @@ class Round:
 
     def label(self, rows: pl.DataFrame) -> pl.DataFrame:
         asked = pl.concat([self.truth.approved["item"], self.truth.no_maps["item"]])
-        rows = rows.filter(pl.col("item").is_in(asked.implode())).with_columns(weight=self.weight)
+        rows = rows.filter(pl.col("item").is_in(asked.implode()))
+        # Siblings are one observation, however many times the instrument asks it.
+        rows = rows.with_columns(
+            weight=self.weight
+            / pl.lit(self.evidence.items.select(pl.len().over("family")).to_series().gather(rows["item"])).sqrt()
+        )
         if "target" not in rows.columns:
             return rows.with_columns(right=pl.col("item").is_in(self.truth.no_maps["item"].implode()))
         right = self.truth.approved.select("item", "target", right=True).unique()
@@ -165,10 +167,10 @@ def _stack(rounds: Sequence[Round], frames: Sequence[pl.DataFrame]) -> pl.DataFr
     return pl.concat(labelled, how="vertical_relaxed")
 
 
-def fit_model(tasks: Sequence[Task], recipe: Recipe, options: MapOptions) -> ranking.Weights:
+def fit_model(tasks: Sequence[Task], recipe: Recipe, options: MapOptions, half: str = "") -> ranking.Weights:
     fresh, taught = [], []
     for task in tasks:
-        labels = task.half("fitted")
+        labels = task.half(half) if half else task.labels
         fresh.append(Round(task, options, labels.clear(), labels, 1 / len(tasks)))
         for fold in range(3):
             asked = pl.col("fold") % 3 == fold
@@ -192,7 +194,7 @@ def fit_model(tasks: Sequence[Task], recipe: Recipe, options: MapOptions) -> ran
 
 def main() -> None:
     linking = [mapping_data.mds(), mapping_data.bare_mds()], LINKING
-    matching = [mapping_data.anatomy(), mapping_data.hpo_to_snomed()], MATCHING
+    matching = [mapping_data.anatomy(), mapping_data.hpo_to_snomed(), mapping_data.local_codes()], MATCHING
     models = {
         ranking.model_name(tasks[0].target, options): fit_model(tasks, recipe, options)
         for tasks, recipe in (linking, matching)

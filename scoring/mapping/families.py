@@ -23,7 +23,7 @@ def _form_words() -> frozenset[str]:
 
 def is_framing(text: str) -> bool:
     """Whether the text says only who is asked, when or how, like "Discharge goal" or "in the last 7 days"."""
-    words = _WORD.findall(text.lower())
+    words = _WORD.findall(text.lower().replace("while not", "while"))
     return any(len(word) > 1 for word in words) and all(word in _form_words() for word in words)
 
 

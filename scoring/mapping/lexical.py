@@ -55,7 +55,8 @@ class WordIndex:
         self.queries = Matrix(query_stems.multiply(self.weights))
         self.passages = Matrix(passage_stems.multiply(self.weights))
         self.query_lengths, self.passage_lengths = _lengths(self.queries), _lengths(self.passages)
-        reached = query_stems @ _variants(self.vocabulary, np.unique(query_stems.indices))
+        self.variants = _variants(self.vocabulary, np.unique(query_stems.indices))
+        reached = query_stems @ self.variants
         self._soft = Matrix(reached.minimum(1).multiply(self.weights))
         self._postings = self.passages.T.tocsr()
 

@@ -21,17 +21,19 @@ CANDIDATES = 20
 EMBED_ALL = 80_000  # names; of a larger target only a shortlist is embedded
 SHORTLIST = 40  # names for each of an item's names
 CELLS = 20_000_000
-ANCHOR = 0.95
+ANCHOR = 0.85  # the nearness from which mutual best matches vouch for their relatives
+TELLING = r"^(\d+|.|left|right|no|non|not|without)$"  # short stems that change what a name means
 TRUST = {"label": 1.0, "topic": 0.99, "synonym": 0.99, "related name": 0.98, "inclusion": 0.9, "everyday term": 0.85}
 ACRONYM_TRUST = 0.7
 
 
 def _trusted(names: pl.DataFrame) -> pl.DataFrame:
-    acronym = is_acronym(pl.col("text")) & (pl.col("text").str.len_chars() <= 5)
-    trust = pl.col("kind").replace_strict(TRUST, return_dtype=pl.Float32) * pl.when(acronym).then(
-        ACRONYM_TRUST
-    ).otherwise(1)
-    return names.with_columns(acronym=acronym, trust=trust.cast(pl.Float32))
+    """Capitals mark an acronym only beside a label that is not in capitals, as a whole code list can be."""
+    label = pl.col("text").first().over("concept")
+    acronym = is_acronym(pl.col("text")) & label.str.contains(r"\p{Ll}")
+    trust = pl.col("kind").replace_strict(TRUST) * pl.when(acronym).then(ACRONYM_TRUST).otherwise(1)
+    guessed = (pl.col("kind") == "topic") & is_acronym(label)  # our reading of a label that is only an acronym
+    return names.with_columns(acronym=acronym | guessed, trust=trust.cast(pl.Float32))
 
 
 def _item_names(items: pl.DataFrame, vocabulary: pl.Series) -> pl.DataFrame:
@@ -125,22 +127,31 @@ def _best_names(
     return pl.concat(frames).sort("item", "target")
 
 
-def _by_concept(names: pl.DataFrame, stems: Matrix, size: int) -> Matrix:
-    owners = Matrix(
-        (np.ones(len(names), np.float32), (names["concept"].to_numpy(), np.arange(len(names)))), (size, len(names))
-    )
-    return (owners @ stems).sign()
-
-
 def _left_over(weights: Matrix, rows: Positions, known: Matrix, concepts: Positions) -> Scores:
     """The weight of each name's stems that are not among those `known` for the other concept."""
     left: Scores = weights.sum(axis=1)[rows] - row_products(weights, rows, known, concepts)
     return left.clip(0, 1.5)
 
 
+def _spelling(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
+    """How alike each two names are letter by letter, as written or as sorted stems, and whether they are the same."""
+    written = [side["text"].str.to_lowercase().str.replace_all(r"\W", "") for side in (ours, theirs)]
+    keys = [name_keys(side["text"]).fill_null(side["text"]) for side in (ours, theirs)]
+    ratios = [process.cpdist(a.to_list(), b.to_list(), scorer=fuzz.ratio) / 100 for a, b in (written, keys)]
+    acronym = ours["acronym"] | theirs["acronym"]
+    return pl.DataFrame({"spelling": np.maximum(*ratios), "acronym": acronym}).with_columns(
+        same=(pl.col("spelling") == 1) & ~acronym,
+        loose=~theirs["kind"].is_in(["label", "synonym"]) | (ours["kind"] == "related name"),
+        trust=ours["trust"] * theirs["trust"],
+        item_text=ours["text"],
+        text=theirs["text"],
+        kind=theirs["kind"],
+    )
+
+
 def _why() -> pl.Expr:
     verb = (
-        pl.when(pl.col("acronym") & (pl.col("words") > 0.9)).then(pl.lit("shares only an acronym with"))
+        pl.when(pl.col("acronym") & (pl.col("words") > 0.9)).then(pl.lit("matches, by an acronym alone,"))
         .when("same").then(pl.lit("has the same words as"))
         .when(pl.col("words") >= 0.6).then(pl.lit("shares words with"))
         .when(pl.col("nearness") >= 0.3).then(pl.lit("resembles"))
@@ -166,11 +177,12 @@ def compare(
     embed: Embed,
     progress: Progress,
 ) -> Evidence:
+    """Each item's `candidates` nearest concepts, and any that share an identifier with it."""
     progress("Indexing names")
     held = _target_names(target, allowed)
     asked = _item_names(items, held["text"])
     positions = source.positions(items["code"])
-    source_above = neighbours.above(source, positions, 2)
+    source_above = neighbours.above(source, positions)
     relatives = np.unique(source_above.indices)
     words = WordIndex(pl.concat([asked["text"], source.concepts["label"].gather(relatives)]), held["text"])
     crossed = _crossed(items, source, target)
@@ -178,57 +190,43 @@ def compare(
     near = held.with_columns(passage=pl.int_range(pl.len()))
     if len(held) > EMBED_ALL:
         listed = pl.col("passage").is_in(_shortlist(words, len(asked), progress))
-        wanted = listed.any().over("concept") | pl.col("concept").is_in(crossed["target"].implode())
-        wanted |= pl.col("concept").rank("dense") <= candidates
+        spare = pl.col("concept").rank("dense") <= candidates  # so that an item that shares no word gets its rows too
+        wanted = listed.any().over("concept") | pl.col("concept").is_in(crossed["target"].implode()) | spare
         near = near.filter(listed | (wanted & (pl.col("kind") == "label")))
     vectors = embed(asked["text"].str.to_lowercase().to_list()), embed(near["text"].str.to_lowercase().to_list())
     pairs = _best_names(asked, near, words, vectors, crossed, candidates, progress)
 
     progress("Comparing the hierarchies")
     item, concept, query, passage = (pairs[name].to_numpy() for name in ("item", "target", "query", "passage"))
-    ours, theirs = asked[query], held[passage]
-    target_above = neighbours.above(target, np.arange(len(target)), 2)
-    item_stems = _by_concept(asked, words.queries[: len(asked)], len(items))
-    item_context = (item_stems + source_above[:, relatives] @ words.queries[len(asked) :]).sign()
-    target_stems = _by_concept(held, words.passages, len(target))
-    target_context = (target_stems + target_above @ target_stems).sign()
-    marks = words.vocabulary.str.contains(r"^(\d+|.|left|right|no|non|not|without)$").to_numpy().astype(np.float32)
-    query_marks, passage_marks = (Matrix(m.sign().multiply(marks)) for m in (words.queries, words.passages))
-    our_keys, their_keys = name_keys(ours["text"]), name_keys(theirs["text"])
-    squashed = [side["text"].str.to_lowercase().str.replace_all(r"\W", "").to_list() for side in (ours, theirs)]
-    acronym = ours["acronym"] | theirs["acronym"]
-    pairs = pairs.with_columns(
-        same=((our_keys == their_keys).fill_null(False) | (pl.Series(squashed[0]) == pl.Series(squashed[1])))
-        & ~acronym,
-        acronym=acronym,
-        spelling=np.maximum(
-            process.cpdist(*squashed, scorer=fuzz.ratio),
-            process.cpdist(our_keys.fill_null("").to_list(), their_keys.fill_null("").to_list(), scorer=fuzz.ratio),
+    target_above = neighbours.above(target, np.arange(len(target)))
+    item_stems = texts.by_concept(asked, words.queries[: len(asked)], len(items))
+    item_context = item_stems + source_above[:, relatives] @ words.queries[len(asked) :]
+    target_stems = texts.by_concept(held, words.passages, len(target))
+    offered, offered_row = np.unique(concept, return_inverse=True)
+    target_context = target_stems[offered] + target_above[offered] @ target_stems
+    ours, ours_above = ((known @ words.variants).sign() for known in (item_stems, item_context))
+    theirs, theirs_above = ((known @ words.variants.T).sign() for known in (target_stems[offered], target_context))
+    telling = words.vocabulary.str.contains(TELLING).to_numpy().astype(np.float32)
+    our_telling, their_telling = (Matrix(stems.sign().multiply(telling)) for stems in (words.queries, words.passages))
+    pairs = (
+        pairs.hstack(_spelling(asked[query], held[passage]))
+        .join(crossed, on=["item", "target"], how="left", maintain_order="left")
+        .with_columns(
+            item_left=_left_over(words.queries, query, theirs, offered_row),
+            item_unexplained=_left_over(words.queries, query, theirs_above, offered_row),
+            target_left=_left_over(words.passages, passage, ours, item),
+            target_unexplained=_left_over(words.passages, passage, ours_above, item),
+            clash=_left_over(our_telling, query, theirs, offered_row) + _left_over(their_telling, passage, ours, item),
+            cited=pl.col("xref").is_not_null(),
+            nearness=pl.max_horizontal("nearness", pl.col("same") * pl.col("trust") * 0.98),
         )
-        / 100,
-        item_left=_left_over(words.queries, query, target_stems, concept),
-        item_unexplained=_left_over(words.queries, query, target_context, concept),
-        target_left=_left_over(words.passages, passage, item_stems, item),
-        target_unexplained=_left_over(words.passages, passage, item_context, item),
-        marks=(
-            _left_over(query_marks, query, target_stems, concept) + _left_over(passage_marks, passage, item_stems, item)
-        ).clip(0, 1),
-        loose=~theirs["kind"].is_in(["label", "synonym"]) | (ours["kind"] == "related name"),
-        item_text=ours["text"],
-        item_kind=ours["kind"],
-        text=theirs["text"],
-        kind=theirs["kind"],
-    ).join(crossed, on=["item", "target"], how="left", maintain_order="left")
-    pairs = pairs.with_columns(
-        cited=pl.col("xref").is_not_null(),
-        lead=lead("nearness", "item").clip(-0.2, 0.2),
-        rival=lead("nearness", "target").clip(-0.2, 0.2),
+        .with_columns(
+            lead=lead("nearness", "item").clip(-0.2, 0.2),
+            rival=lead("nearness", "target").clip(-0.2, 0.05),  # in a short list, having no rival proves little
+        )
     )
-    anchored = (
-        pairs.select((pl.col("nearness") > 0.85) & (pl.col("lead") > 0) & (pl.col("rival") > 0)).to_series().to_numpy()
-    )
+    anchored = ((pairs["nearness"] > ANCHOR) & (pairs["lead"] > 0) & (pairs["rival"] > 0)).to_numpy()
     pairs = pairs.with_columns(**neighbours.support(source_above[:, positions], target_above, item, concept, anchored))
-    about = pairs.group_by("item", maintain_order=True).agg(nearest=pl.max("nearness"), reason=pl.lit(""))
-    return Evidence(
-        pairs.with_columns(why=_why()), about.drop("item"), unit(np.add.reduceat(vectors[0], texts.starts(asked)))
-    )
+    about = pl.DataFrame({"reason": [""] * len(items)})
+    kept = pairs.with_columns(why=_why()).drop("item_text", "text", "kind", "xref")
+    return Evidence(kept, about, unit(np.add.reduceat(vectors[0], texts.starts(asked))))

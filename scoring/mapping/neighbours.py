@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy import sparse
 
 from scoring.mapping.lexical import Matrix, Scores
@@ -9,16 +10,14 @@ from scoring.terminology import EdgeKind, Terminology
 from scoring.terminology.hierarchy import Positions
 
 
-def above(terminology: Terminology, concepts: Positions, steps: int) -> Matrix:
-    """Row i marks what `concepts[i]` is a kind or a part of, up to `steps` away."""
+def above(terminology: Terminology, concepts: Positions) -> Matrix:
+    """Row i marks what `concepts[i]` is a kind or a part of, up to two steps away."""
     upward = (pl.col("kind") == EdgeKind.IS_A.value) | pl.col("type").str.contains(r"(?i)part.?of$")
     followed = terminology.edges.select(upward).to_series().to_numpy()
     ends = tuple(end[followed] for end in terminology.edge_ends)
     step = Matrix((np.ones(followed.sum(), np.float32), ends), (len(terminology), len(terminology)))
     reached = step[concepts]
-    for _ in range(steps - 1):
-        reached = reached + reached @ step
-    return reached.sign()
+    return (reached + reached @ step).sign()
 
 
 def row_products(left: Matrix, left_rows: Positions, right: Matrix, right_rows: Positions) -> Scores:
@@ -28,7 +27,7 @@ def row_products(left: Matrix, left_rows: Positions, right: Matrix, right_rows: 
 
 
 def support(
-    source_above: Matrix, target_above: Matrix, items: Positions, targets: Positions, anchored: np.ndarray
+    source_above: Matrix, target_above: Matrix, items: Positions, targets: Positions, anchored: NDArray[np.bool_]
 ) -> dict[str, Scores]:
     """For each pair, whether the item's relatives are anchored to the target's relatives, or only elsewhere.
 

@@ -19,7 +19,8 @@ from scoring.progress import Progress
 from scoring.terminology import Hierarchy, Terminology
 from scoring.terminology.hierarchy import Positions
 
-VERSION = 1
+VERSION = 2
+SPARE = 10  # further rows, which move up when one is rejected
 CELLS = 4_000_000  # item-by-target scores held at once
 POOL = 2_000  # MMR chooses among this many best scores: all of the ICF, and the head of a larger target
 
@@ -83,7 +84,7 @@ class Structure:
 
 
 def select(
-    own: Vectors, allowed: NDArray[np.bool_], structure: Structure, options: MapOptions
+    own: Vectors, allowed: NDArray[np.bool_], structure: Structure, count: int, balance: float
 ) -> Iterator[tuple[int, float, int]]:
     """Equation 3, maximal marginal relevance. Yields each concept, its score, and the descendant that earned it."""
     scores = structure.propagate(own)
@@ -92,9 +93,9 @@ def select(
         pool = np.sort(pool[np.argpartition(-scores[pool], POOL)[:POOL]])
     # The first of equal values wins, so this order breaks a parent's tie toward the descendant that earned the score.
     pool = pool[np.lexsort((-structure.depth[pool], own[pool] < scores[pool]))]
-    relevance, redundancy = options.mmr_lambda * scores[pool].astype(np.float64), np.zeros(len(pool))
-    for _ in range(min(options.top, len(pool))):
-        best = np.argmax(relevance - (1 - options.mmr_lambda) * redundancy)
+    relevance, redundancy = balance * scores[pool].astype(np.float64), np.zeros(len(pool))
+    for _ in range(min(count, len(pool))):
+        best = np.argmax(relevance - (1 - balance) * redundancy)
         concept = int(pool[best])
         relevance[best] = -np.inf
         redundancy = np.maximum(redundancy, structure.wu_palmer(concept, pool))
@@ -103,24 +104,19 @@ def select(
         yield concept, float(scores[concept]), earner
 
 
-def _ranked(
-    items: pl.DataFrame, target: Terminology, options: MapOptions, feedback: Feedback, progress: Progress
-) -> pl.DataFrame:
+def _ranked(items: pl.DataFrame, target: Terminology, options: MapOptions, progress: Progress) -> pl.DataFrame:
     labels, codes = target.concepts["label"].to_list(), items["code"].to_list()
     vectors, usable = title_vectors([*items["label"], *labels], options, progress)
     structure, active = Structure(target.hierarchy), target.scope()
-    rejected: dict[str, list[str]] = {}
-    for code, other in feedback.rejected:
-        rejected.setdefault(code, []).append(other)
     rows, step = [], max(1, CELLS // len(target))
     for start in range(0, len(codes), step):
         progress("Ranking", start / len(codes))
         block = similarities(vectors[: len(codes)][start : start + step], vectors[len(codes) :])
         block *= usable[len(codes) :] & active
         for row, own in enumerate(block, start):
-            allowed = active.copy()
-            allowed[target.positions(rejected.get(codes[row], []))] = False
-            for concept, score, earner in select(own * usable[row], allowed, structure, options):
+            for concept, score, earner in select(
+                own * usable[row], active, structure, options.top + SPARE, options.mmr_lambda
+            ):
                 if not score:
                     why = "No word vectors to compare"
                 elif earner == concept:
@@ -145,12 +141,13 @@ def rank(
         vectors: object = (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns)  # too large to hash
     else:
         vectors = (options.word2vec, load_encoder(options.model).name)
-    settings = (vectors, options.top, options.mmr_lambda, sorted(feedback.rejected))
+    settings = (vectors, options.top, options.mmr_lambda)
     folder = derived(
         "paper-suggestions",
         (VERSION, source.checksum, items["code"].to_list(), target.checksum, settings),
-        lambda into: _ranked(items, target, options, feedback, progress).write_parquet(into / "rows.parquet"),
+        lambda into: _ranked(items, target, options, progress).write_parquet(into / "rows.parquet"),
     )
-    return pl.read_parquet(folder / "rows.parquet").with_columns(
-        confidence=None, confident=False, no_target=False, no_target_reason=pl.lit("")
-    )
+    pair = {"source_code": pl.String, "target_code": pl.String}
+    rejected = pl.DataFrame(list(feedback.rejected), pair, orient="row")
+    rows = pl.read_parquet(folder / "rows.parquet").join(rejected, on=list(pair), how="anti", maintain_order="left")
+    return rows.with_columns(confidence=None, confident=False, no_target=False, no_target_reason=pl.lit(""))

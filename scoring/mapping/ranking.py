@@ -11,7 +11,7 @@ import polars as pl
 from scoring.cache import derived, fingerprint
 from scoring.embeddings import load_encoder
 from scoring.mapping import linking, matching
-from scoring.mapping.evidence import Evidence
+from scoring.mapping.evidence import Evidence, lead
 from scoring.mapping.families import chosen, family_numbers
 from scoring.mapping.learning import Decisions
 from scoring.mapping.options import Feedback, MapOptions
@@ -22,9 +22,9 @@ from scoring.terminology import Terminology
 
 Weights = dict[str, dict[str, float]]  # by stage, then by signal
 
-VERSION = 1
+VERSION = 6
 RESIDUAL_PENALTY = 3.0
-CONFIDENT_MEAN = 0.93  # nine in ten, with room for error in the calibration
+CONFIDENT_MEAN = 0.92  # nine in ten, with room for error in the calibration
 CONFIDENT_LEAST = 0.5
 NO_TARGET = 0.5
 TAUGHT = 0.25  # the likeness from which a decided item is named as the reason
@@ -74,18 +74,20 @@ def _probability(log_odds: pl.Expr) -> pl.Expr:
 
 def matched(evidence: Evidence, decisions: Decisions, weights: Weights) -> pl.DataFrame:
     """Each pair's `match` and what decisions say of it. A target that only a like item proposed starts from the last."""
-    pairs = evidence.pairs.select("item", "target", "why", match=weighed(weights["match"]))
+    pairs = evidence.pairs.with_columns(match=weighed(weights["match"]))
     return decisions.about_pairs(pairs).with_columns(pl.col("match").fill_null(pl.col("match").min().over("item")))
 
 
 def scored(pairs: pl.DataFrame, target: Terminology, weights: Weights) -> pl.DataFrame:
-    """Each pair's `score`, and its `share`: the logarithm of its softmax among the item's candidates."""
+    """Each pair's `score`, its `share` (log softmax among the item's pairs) and its `claim` against other items."""
     residual = target.concepts["residual"].gather(pairs["target"])
     pairs = pairs.with_columns(
         score=pl.col("match") + weighed(weights["decisions"]) - RESIDUAL_PENALTY * pl.lit(residual)
     )
     behind = pl.col("score") - pl.col("score").max().over("item")
-    return pairs.with_columns(share=behind - behind.exp().sum().over("item").log())
+    return pairs.with_columns(
+        share=behind - behind.exp().sum().over("item").log(), claim=lead("score", "target").clip(-3, 1)
+    )
 
 
 def described(pairs: pl.DataFrame, decisions: Decisions) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from scoring.mapping.lexical import Matrix
 from scoring.mapping.words import Expander, tidy, word_list
 from scoring.terminology.hierarchy import Positions
 
@@ -54,22 +55,27 @@ def _phrases(texts: pl.DataFrame) -> pl.DataFrame:
 
 
 def inclusions(concepts: pl.DataFrame) -> pl.DataFrame:
-    return _phrases(_listed(concepts, pl.col("inclusions"), "inclusion"))
+    """Inclusions, a phrase at a time. An exclusion such as "dizziness (b2401)" is one of the code that it names."""
+    excluded = _phrases(_listed(concepts, pl.col("exclusions"), "inclusion"))
+    pointed = excluded.select("kind", pl.col("text").str.extract_groups(r"^(?<text>.*?)\s*\((?<code>[^()]+)\)[\s.]*$"))
+    codes = concepts.select("code", concept=pl.int_range(pl.len()))
+    redirected = pointed.unnest("text").join(codes, on="code", maintain_order="left").select("concept", "kind", "text")
+    return pl.concat([_phrases(_listed(concepts, pl.col("inclusions"), "inclusion")), redirected])
 
 
-def descriptions(concepts: pl.DataFrame) -> pl.DataFrame:
-    """Definitions and inclusions. An exclusion, "dizziness (b2401)", counts as an inclusion of the code it names."""
-    pointer = r"^(?<text>.*?)\s*\((?<code>[^()]+)\)[\s.]*$"
-    excluded = _listed(concepts, pl.col("exclusions"), "").select(pl.col("text").str.split(";"))
-    pointed = excluded.explode("text", empty_as_null=False).select(pl.col("text").str.extract_groups(pointer))
-    redirected = pointed.unnest("text").join(
-        concepts.select("code", concept=pl.int_range(pl.len())), on="code", maintain_order="left"
-    )
-    return cleaned(
-        inclusions(concepts),
-        redirected.select("concept", kind=pl.lit("cross-reference"), text="text"),
-        _listed(concepts, pl.col("definitions"), "definition"),
-    )
+def definitions(concepts: pl.DataFrame) -> pl.DataFrame:
+    return _listed(concepts, pl.col("definitions"), "definition")
+
+
+def by_concept(texts: pl.DataFrame, stems: Matrix, size: int) -> Matrix:
+    """From the stems of each text to those of each of `size` concepts."""
+    owners = (texts["concept"].to_numpy(), np.arange(len(texts)))
+    return (Matrix((np.ones(len(texts), np.float32), owners), (size, len(texts))) @ stems).sign()
+
+
+def shortened(text: pl.Expr) -> pl.Expr:
+    """Cut at a word, to be quoted in a reason."""
+    return pl.when(text.str.len_chars() > 100).then(text.str.head(100).str.replace(r"[\s,;]*\S*$", "…")).otherwise(text)
 
 
 def expander(*texts: pl.Series) -> Expander:

@@ -8,7 +8,7 @@ from importlib.resources import files
 import polars as pl
 import Stemmer
 
-WORD_LISTS = ("abbreviations", "everyday", "form_words", "unlinkable")
+WORD_LISTS = ("abbreviations", "equivalents", "everyday", "form_words", "unlinkable")
 _FUNCTION_WORDS = (
     "an and any are as at be been being by can could did do does etc for from had has have he her his i if in into is "
     "it its me my of on one oneself or s she so some such than that the their them there these they this to was were "
@@ -23,6 +23,7 @@ _BRITISH = [
     (r"[ao]e(..)", "e$1"), (r"(...)our", "${1}or"), (r"(...)is(e|ed|ing|ation)$", "${1}iz$2"),
     (r"([bt])re(s?)$", "${1}er$2"), (r"^grey", "gray"),
 ]  # fmt: skip
+_LATIN_ENDING = r"^(\pL{4,}?)([ie]?(um|us|al|a)|alis|ic|ar|is|i|e)$"  # epithelium, epithelia, epithelial
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -38,7 +39,7 @@ def tidy(text: pl.Expr) -> pl.Expr:
 
 
 def stems(texts: Sequence[str] | pl.Series) -> pl.DataFrame:
-    """One row per distinct `stem` of each `text` (a row number), with numerals and British spelling made uniform."""
+    """One row per distinct `stem` of each `text` (a row number), with numerals, British spelling and Latin endings made uniform."""
     plain = pl.col("word").str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.to_lowercase()
     # "a" and "I" tell "hepatitis A" and "type I" from their siblings, but only where nothing follows.
     plain = plain.str.replace_all(r"\b[ai] (\pL)", "$1").str.replace_all(r"(\d)(st|nd|rd|th)\b", "$1")
@@ -49,12 +50,13 @@ def stems(texts: Sequence[str] | pl.Series) -> pl.DataFrame:
         .explode("word", empty_as_null=False)
     )
     distinct = words["word"].unique()
-    spelling = distinct.replace(_NUMERALS)
+    equivalents = {other: word for word, others in word_list("equivalents").items() for other in others.split()}
+    spelling = distinct.replace(_NUMERALS | equivalents)
     kept = ~spelling.is_in(list(STOP_WORDS))
     for british, american in _BRITISH:
         spelling = spelling.str.replace(british, american)
     stem = pl.Series(Stemmer.Stemmer("english").stemWords(spelling.to_list()), dtype=pl.String)
-    table = pl.DataFrame({"word": distinct, "stem": stem}).filter(kept)
+    table = pl.DataFrame({"word": distinct, "stem": stem.str.replace(_LATIN_ENDING, "$1")}).filter(kept)
     return words.join(table, on="word").select("text", "stem").unique().sort("text", "stem")
 
 
@@ -65,7 +67,7 @@ def name_keys(texts: Sequence[str] | pl.Series) -> pl.Series:
 
 
 def is_acronym(text: pl.Expr) -> pl.Expr:
-    return text.str.contains(r"^[A-Z][A-Z0-9\-./]{0,6}s?$")
+    return text.str.contains(r"^[A-Z][A-Z0-9\-./]{1,4}s?$")
 
 
 def _skeleton(word: str) -> str:
