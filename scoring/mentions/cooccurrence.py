@@ -16,6 +16,14 @@ _MERGE_AT = 4_000_000  # rows
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
+def positions_in(sorted_codes: pl.Series, codes: pl.Series) -> Indices:
+    """Where each code stands, or -1. It costs nothing for each concept that is not asked about."""
+    distinct = codes.unique()
+    at = sorted_codes.search_sorted(distinct).cast(pl.Int64).clip(upper_bound=len(sorted_codes) - 1)
+    at = at.set(sorted_codes.gather(at) != distinct, -1)
+    return codes.replace_strict(distinct, at, return_dtype=pl.Int64).cast(pl.Int64).to_numpy()
+
+
 def count_pairs(note: Indices, concept: Indices, contested: Flags, codes: pl.Series) -> pl.DataFrame:
     """How often two unambiguous mentions stand near each other in a note.
 
@@ -74,10 +82,10 @@ class Links:
     def __init__(self, terminology: Terminology, counts: pl.DataFrame | None, paper: bool) -> None:
         self._size = len(terminology)
         self._branches = [] if paper else branches(terminology.hierarchy)
-        known = pl.Enum(terminology.concepts["code"])
         counts = pl.DataFrame(schema=COOCCURRENCE_SCHEMA) if counts is None else counts
-        counts = counts.with_columns(pl.col("code_a", "code_b").cast(known, strict=False).to_physical()).drop_nulls()
-        a, b, n = (counts[column].cast(pl.Int64).to_numpy() for column in COOCCURRENCE_SCHEMA)
+        a, b = (positions_in(terminology.concepts["code"], counts[side]) for side in ("code_a", "code_b"))
+        known = (a >= 0) & (b >= 0)
+        a, b, n = a[known], b[known], counts["count"].to_numpy()[known]
         if not paper:
             expected = np.bincount(a, n)[a] * np.bincount(b, n)[b] / max(n.sum(), 1)
             sources, targets = terminology.edge_ends

@@ -1,6 +1,7 @@
 """The pipeline, from notes to mentions, in two passes with the merging of co-occurrence counts between them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ from scoring.embeddings import load_encoder
 from scoring.mentions import vocabulary as v
 from scoring.mentions.candidates import MATCHES, find_candidates, trait
 from scoring.mentions.context import Context
-from scoring.mentions.cooccurrence import Links, count_pairs
+from scoring.mentions.cooccurrence import Links, count_pairs, positions_in
 from scoring.mentions.definitions import apply_definitions
 from scoring.mentions.dictionary import Dictionary
 from scoring.mentions.disambiguation import PASSAGE, edit_scores, subgraph_scores, winners
@@ -57,7 +58,6 @@ class Finder:
         )
         concepts = terminology.concepts
         self._codes = concepts["code"].rechunk()
-        self._code_type = pl.Enum(self._codes)
         self._labels = concepts.select(pl.concat_list("label", "preferred")).to_series().rechunk()
         names = self._labels.list.join("\n").str.to_lowercase()
         self._structure = names.str.contains(r"(?m)^structure of | structure(?: \(body structure\))?$").to_numpy()
@@ -95,7 +95,7 @@ class Finder:
         numbered = candidates.select(
             passage=(_changes("note_id") | (_changes("mention") & (_col("mention") % PASSAGE == 0))).cum_sum(),
             mention=_changes("note_id", "mention").cum_sum(),
-            concept=_col("code").cast(self._code_type).to_physical(),
+            concept=positions_in(self._codes, candidates["code"]),
         )
         passage, mention, concept = (column.cast(pl.Int64).to_numpy() for column in numbered)
         rivals = np.flatnonzero(np.bincount(mention)[mention] > 1)
@@ -111,7 +111,9 @@ class Finder:
         tokens = tokenize(pl.Series([text]), self._dictionary.vocabulary)
         layout = read_layout(tokens)
         found, note = self._search(tokens, layout), pl.Series([""])
-        standing = self.score(self._placed(found.filter(STANDING), note, tokens, layout), links or self.links())
+        standing = self.score(
+            self._placed(found.filter(STANDING), note, tokens, layout), links or self._terminology_links
+        )
         standing = remove(standing, "unsupported", ~_col("supported"))
         standing = remove(standing, "pruned", _col("ds").is_nan() & ("DS" in self.options.disambiguation))
         removed = self._placed(found.filter(~STANDING), note, tokens, layout).with_columns(chosen=False)
@@ -129,6 +131,10 @@ class Finder:
             removed_by=_col("removed_by").cast(pl.String),
             chosen="chosen",
         )
+
+    @cached_property
+    def _terminology_links(self) -> Links:
+        return self.links()
 
     def _search(self, tokens: Tokens, layout: Layout) -> pl.DataFrame:
         paper = self.options.paper

@@ -1,10 +1,9 @@
 """Mends a word that is one slip away from a word in the terminology's names."""
 
 from collections.abc import Iterable
-from os.path import commonprefix
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from scoring.mentions import words
 
@@ -59,7 +58,7 @@ def _is_slip(written: str, meant: str) -> bool:
         written.startswith(a) and meant.startswith(b) for a, b in contrasted
     ):
         return False
-    at = len(commonprefix([written, meant]))
+    at = Prefix.similarity(written, meant)
     if len(written) == len(meant):
         return sorted(written) == sorted(meant) or any({written[at], meant[at]} <= alike for alike in _SOUND_ALIKE)
     longer = max(written, meant, key=len)
