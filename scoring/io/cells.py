@@ -19,7 +19,7 @@ _CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068, and 69 is 1969
 
 def parse_numbers(cells: pl.Series) -> pl.Series:
     """Floats, or null. The comma is the decimal mark if any cell can only be read that way."""
-    plain = cells.str.replace_all(r"[\s'’]", "").str.replace("−", "-", literal=True)
+    plain = cells.str.normalize("NFKC").str.replace_all(r"[\s'’]", "").str.replace("−", "-", literal=True)
     if plain.str.contains(_COMMA_IS_DECIMAL).any():
         grouped = plain.str.contains(r",|^[-+]?[1-9]\d{0,2}(?:\.\d{3})+$")
         plain = plain.str.replace_all(".", "", literal=True).zip_with(grouped, plain).str.replace(",", ".")
@@ -31,7 +31,7 @@ def parse_numbers(cells: pl.Series) -> pl.Series:
 
 
 def _tidy(cells: pl.Series) -> pl.Series:
-    return cells.str.to_lowercase().str.replace_all(r"\s+", " ").str.replace(_WEEKDAY, "")
+    return cells.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.replace(_WEEKDAY, "")
 
 
 def date_orders(cells: pl.Series) -> set[str]:

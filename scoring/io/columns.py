@@ -73,7 +73,9 @@ def find_header(rows: Sequence[Sequence[str]], columns: Sequence[Column], option
             continue
         found = match_columns(row, columns, options)
         spans = widths[index] >= min(usual, 2) and 2 * widths[index] >= usual
-        fit = (bool(found) and required <= found.keys(), len(found), spans)
+        complete = bool(found) and required <= found.keys()
+        # One known word in a row may be a cell's value, so alone it does not outweigh an earlier row.
+        fit = (complete, len(found) if complete or len(found) > 1 else 0, spans)
         if fit > best[0] or best[1] < 0:
             best = (fit, index)
     (complete, matched, _), index = best
@@ -84,7 +86,7 @@ def unique_headers(header: Sequence[str]) -> list[str]:
     """A name for every column, so that a user can choose one that is blank or repeated."""
     names: dict[str, None] = {}
     for position, cell in enumerate(header, start=1):
-        name = " ".join(cell.split()) or f"column {position}"
+        name = " ".join(cell.replace("\ufeff", "").split()) or f"column {position}"
         while name in names:
             name = f"{name} ({position})"
         names[name] = None

@@ -12,13 +12,15 @@ import polars as pl
 from scoring.errors import InputError
 from scoring.io import limits
 from scoring.io.columns import Column, TableOptions, find_header
-from scoring.io.layout import BATCH_CHARACTERS, HEADER_SEARCH_ROWS, Layout, Seen, as_batch
+from scoring.io.layout import HEADER_SEARCH_ROWS, Layout, Row, Seen, batched
 from scoring.io.report import Report
 from scoring.io.sources import Source
 from scoring.io.text import encoding_of, read_lines
 
 _SEPARATORS = "\t,;|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*$')  # Excel's first line
+_FENCE = re.compile(r"```\w*|\x1a")  # left by a copy from Markdown, or by DOS at the end of a file
+_MACHINE_WRITTEN_ROWS = 20  # after this many whole rows, a short one is no slip of the hand
 _SAMPLE_CHARACTERS = limits.MEGABYTE // 4
 
 csv.field_size_limit(limits.ROW_BYTES)
@@ -27,8 +29,8 @@ csv.field_size_limit(limits.ROW_BYTES)
 def delimited_layout(source: Source, columns: Sequence[Column], options: TableOptions) -> Layout:
     encoding = encoding_of(source, options.encoding)
     sample = _sample(read_lines(source, encoding))
-    if any("\0" in line for line in sample[:5]) or source.head(5) == b"%PDF-":
-        raise InputError(f"{source.name} is neither text nor a workbook.")
+    if "".join(sample[:50])[:4096].count("\0") > 8 or source.head(4) in {b"%PDF", b"PK\x03\x04"}:
+        raise InputError(f"{source.name} is not text, a workbook, a zip or a gzip file. Save it as one of these.")
     if not any(line.strip() for line in sample):
         raise InputError(f"{source.name} is empty.")
     readings = []
@@ -43,8 +45,12 @@ def delimited_layout(source: Source, columns: Sequence[Column], options: TableOp
     padded = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
 
     def batches(report: Report, seen: Seen) -> Iterator[pl.DataFrame]:
-        records = _records(source, read_lines(source, encoding, seen), separator, padded)
-        return _batches(source, islice(enumerate(records, start=1), start + 1, None), len(header), report)
+        last_line: deque[str] = deque(maxlen=1)
+        lines = _remembering(read_lines(source, encoding, seen), last_line)
+        records: Iterator[Row] = islice(enumerate(_records(source, lines, separator, padded), start=1), start + 1, None)
+        if len(header) == 1:  # nothing is separated, so a comma is text
+            records = ((number, [separator.join(_trimmed(cells))]) for number, cells in records)
+        yield from batched(_regular(source, records, len(header), report, last_line), len(header))
 
     if padded:
         header = next(
@@ -121,21 +127,31 @@ def _split_literally(line: str, separator: str) -> list[str]:
     return [quoted.replace('""', '"') or plain for quoted, plain in cells]
 
 
-def _batches(
-    source: Source, records: Iterable[tuple[int, list[str]]], width: int, report: Report
-) -> Iterator[pl.DataFrame]:
-    numbers: list[int] = []
-    rows: list[list[str]] = []
-    size = 0
+def _remembering(lines: Iterable[str], last_line: deque[str]) -> Iterator[str]:
+    for line in lines:
+        last_line.append(line)
+        yield line
+
+
+def _regular(
+    source: Source, records: Iterable[Row], width: int, report: Report, last_line: deque[str]
+) -> Iterator[Row]:
+    """Rows with as many cells as the header. Many programs leave out the empty cells at the end of a row."""
+    number, full, short = 0, 0, list[int]()
     for number, cells in records:
-        if len(cells) > width and any(cell.strip() for cell in cells[width:]):
+        if not cells or (len(cells) == 1 and _FENCE.fullmatch(cells[0])):
+            continue
+        if len(cells) < width:
+            short = [*short[:1], number]
+            yield number, cells + [""] * (width - len(cells))
+        elif any(cell.strip() for cell in cells[width:]):
             report.read += 1
             reason = "It has more cells than the header. A cell that holds the separator needs quotes around it."
             report.reject_row(source.name, number, reason)
-            continue
-        numbers.append(number)
-        rows.append(cells if len(cells) >= width else cells + [""] * (width - len(cells)))
-        if (size := size + sum(map(len, cells)) + 50 * width) > BATCH_CHARACTERS:
-            yield as_batch(numbers, rows, width)
-            numbers, rows, size = [], [], 0
-    yield as_batch(numbers, rows, width)
+        else:
+            full += 1
+            yield number, cells
+    if short == [number] and not last_line[0].endswith(("\n", "\r")):
+        if full >= _MACHINE_WRITTEN_ROWS:
+            raise InputError(f"{source.name} is cut short: it ends within row {number:,}. Download or copy it again.")
+        report.warn(f"The last row of {source.name} lacks some cells. Check that the file is not cut short.")

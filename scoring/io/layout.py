@@ -1,6 +1,6 @@
 """What each kind of table file gives to the table reader."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -10,7 +10,9 @@ from scoring.io.report import Report
 
 HEADER_SEARCH_ROWS = 400
 BATCH_CHARACTERS = 8 * limits.MEGABYTE
+_CELL_OVERHEAD = 50
 
+Row = tuple[int, list[str]]  # its number and its cells
 Seen = Callable[[float], object]
 
 
@@ -30,6 +32,17 @@ class Layout:
     encoding: str = ""
 
 
-def as_batch(numbers: list[int], rows: list[list[str]], width: int) -> pl.DataFrame:
-    cells = [pl.Series(str(position), [row[position] for row in rows], pl.String) for position in range(width)]
-    return pl.DataFrame([pl.Series("row", numbers, pl.Int64), *cells])
+def batched(rows: Iterable[Row], width: int) -> Iterator[pl.DataFrame]:
+    batch: list[Row] = []
+    size = 0
+    for row in rows:
+        batch.append(row)
+        if (size := size + sum(map(len, row[1])) + _CELL_OVERHEAD * width) > BATCH_CHARACTERS:
+            yield _as_frame(batch, width)
+            batch, size = [], 0
+    yield _as_frame(batch, width)
+
+
+def _as_frame(rows: list[Row], width: int) -> pl.DataFrame:
+    columns = [pl.Series(str(at), [cells[at] for _, cells in rows], pl.String) for at in range(width)]
+    return pl.DataFrame([pl.Series("row", [number for number, _ in rows], pl.Int64), *columns])

@@ -13,6 +13,7 @@ FILES = 1_000_000
 ARCHIVE_DEPTH = 3
 ROW_BYTES = 16 * MEGABYTE  # one row of a table, and so one note
 COLUMNS = 2_000
+WORKBOOK_CELLS = 50_000_000  # from A1 to the farthest value of a sheet
 HIERARCHY_DEPTH = 1_000
 
 

@@ -23,7 +23,10 @@ from scoring.progress import Progress, silent
 _TEXT = "note_text note report_text report transcription document_text content body narrative document notes"
 _ID = "id row_id doc_id document_id report_id note_csn_id encounter_id pmid uid"
 _PATIENT = "patient_id subject_id person_id pat_id mrn subject resident_id"
-_DATE = "note_date chartdate charttime note_datetime service_date date_of_service encounter_date visit_date datetime timestamp"
+_DATE = (
+    "note_date chartdate charttime note_datetime service_date date_of_service encounter_date visit_date "
+    "datetime timestamp"
+)
 _TYPE = "type category document_type doc_type report_type note_title medical_specialty specialty"
 NOTE_COLUMNS = (
     Column("note_id", _ID.split(), identifier=True),
@@ -35,6 +38,7 @@ NOTE_COLUMNS = (
 _TEXT_SUFFIXES = {".txt", ".text", ".md", ".note", ""}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".psv", ".json", ".jsonl", ".ndjson", ".parquet"}
 _NO_VALUE = ["", "na", "n/a", "nan", "nat", "null", "none", "-", "\\n", "#n/a", "unknown"]
+_TITLE_LINES = 4
 _STAGE = "Reading notes"
 _PREVIEW_NOTES, _PREVIEW_CHARACTERS = 8, 200
 
@@ -95,7 +99,7 @@ class Notes:
 
     @cached_property
     def _kinds(self) -> tuple[list[TableFile], list[Source]]:
-        """The tables of notes, and the other files. Beside other notes, a table without a text column is one of those."""
+        """The tables of notes, and the other files. Beside notes, a table without a text column is one of those."""
         tables = [open_table(source, NOTE_COLUMNS, self._options) for source in self._sources if self._is_table(source)]
         usable = [table for table in tables if not table.problem]
         if usable or len(tables) < len(self._sources):
@@ -115,7 +119,10 @@ class Notes:
             table = open_table(source, NOTE_COLUMNS, self._options)
         except InputError:
             return False
-        return not table.problem and (len(table.found) > 1 or not any(table.layout.preamble))
+        # A note may start with a word such as "Report", so one known header is not enough.
+        titles = sum(map(bool, table.layout.preamble))
+        is_plain = not titles and (len(table.header) > 1 or table.header[0].lower() == "text")
+        return not table.problem and (is_plain or (len(table.found) > 1 and titles <= _TITLE_LINES))
 
     def _batches(self, report: Report) -> Iterator[pl.DataFrame]:
         tables, plain = self._kinds
@@ -177,7 +184,7 @@ class Notes:
 
     @cached_property
     def _date_order(self) -> str:
-        """The user's choice, or else what the other dates show. It takes a pass of its own, so it waits to be needed."""
+        """The user's choice, or else what the other dates show. It takes a pass of its own, so it is lazy."""
         if self._options.date_order:
             return self._options.date_order
         orders: set[str] = set()

@@ -9,7 +9,7 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.io import limits
-from scoring.io.layout import BATCH_CHARACTERS, Layout, Seen, as_batch
+from scoring.io.layout import Layout, Row, Seen, batched
 from scoring.io.report import Report
 from scoring.io.sources import Source
 from scoring.io.text import encoding_of, read_lines, read_text
@@ -86,22 +86,17 @@ def _layout(source: Source, kind: str, records: Records, encoding: str) -> Layou
     if not keys:
         raise InputError(f"{source.name} holds no JSON objects. Each row must be one, with named fields.")
 
-    def batches(report: Report, seen: Seen) -> Iterator[pl.DataFrame]:
-        numbers: list[int] = []
-        rows: list[list[str]] = []
-        size = 0
+    def rows(report: Report, seen: Seen) -> Iterator[Row]:
         for number, record in records(seen):
-            if not isinstance(record, dict):
+            if isinstance(record, dict):
+                fields = _fields(record)
+                yield number, [_cell(fields.get(key)) for key in keys]
+            else:
                 report.read += 1
                 report.reject_row(source.name, number, "It is not a whole JSON object.")
-                continue
-            fields = _fields(record)
-            numbers.append(number)
-            rows.append([_cell(fields.get(key)) for key in keys])
-            if (size := size + sum(map(len, rows[-1])) + 50 * len(keys)) > BATCH_CHARACTERS:
-                yield as_batch(numbers, rows, len(keys))
-                numbers, rows, size = [], [], 0
-        yield as_batch(numbers, rows, len(keys))
+
+    def batches(report: Report, seen: Seen) -> Iterator[pl.DataFrame]:
+        return batched(rows(report, seen), len(keys))
 
     return Layout(kind, [_cell(key) for key in keys], batches, encoding=encoding)
 

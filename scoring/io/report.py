@@ -35,7 +35,7 @@ class Report:
         return pl.concat([singles, *self._frames]).sort("file", "row")
 
     def reject(self, frame: pl.DataFrame, where: pl.Expr, reason: str | pl.Expr, file: str = "") -> pl.DataFrame:
-        """Record the rows that meet `where`, and return the rest. The frame has `row`, and `file` unless it is given."""
+        """Record the rows that meet `where`, and return the rest. The frame has `row`, and `file` if not given."""
         bad = frame.select(where.fill_null(False)).to_series()
         if not bad.any():
             return frame

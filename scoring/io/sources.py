@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, cast
 
@@ -24,7 +24,7 @@ _ZIP, _GZIP, _OLD_WORKBOOK = b"PK", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _ZIP_STARTS = (_ZIP + b"\x03\x04", _ZIP + b"\x05\x06")
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
-_DAMAGE = (EOFError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, NotImplementedError)
+DAMAGE = (EOFError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, NotImplementedError)
 _HEAD_BYTES = 64 * 1024
 
 
@@ -57,16 +57,12 @@ class Source:
                     stream = cast("IO[bytes]", stack.enter_context(gzip.GzipFile(fileobj=stored)))
                 metered = _Metered(self, stream, lambda: seen and seen(stored.tell() / max(self.size, 1)))
                 yield stack.enter_context(io.BufferedReader(metered, _HEAD_BYTES))
-        except _DAMAGE:
+        except DAMAGE:
             raise _damaged(self.name) from None
 
     def head(self, size: int = _HEAD_BYTES) -> bytes:
-        return self._head[:size]
-
-    @cached_property
-    def _head(self) -> bytes:
         with self.open() as stream:
-            return stream.read(_HEAD_BYTES)
+            return stream.read(size)
 
     def read(self, limit: int = limits.WHOLE_FILE_BYTES) -> bytes:
         whole = io.BytesIO()
@@ -144,8 +140,7 @@ def _on_disk(path: Path) -> Iterator[Source]:
 
 
 def _unpack(source: Source, depth: int) -> Iterator[Source]:
-    with source.open() as stream:
-        start = stream.read(4)
+    start = source.head(4)
     if start.startswith(_GZIP) and not source.gzipped:
         path = source.path.with_suffix("") if source.suffix == ".gz" else source.path
         yield from _unpack(replace(source, path=path, local=None, gzipped=True), depth)
@@ -158,7 +153,7 @@ def _unpack(source: Source, depth: int) -> Iterator[Source]:
 def _members(source: Source, depth: int) -> Iterator[Source]:
     try:
         archive = zipfile.ZipFile(source.local or io.BytesIO(source.read()))
-    except (*_DAMAGE, ValueError, OSError):
+    except (*DAMAGE, ValueError, OSError):
         raise _damaged(source.name) from None
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     unpacked = sum(member.file_size for member in members)
@@ -169,8 +164,9 @@ def _members(source: Source, depth: int) -> Iterator[Source]:
             raise InputError(f"{source.name} is too large for a workbook. Save it as CSV.")
         yield replace(source, is_workbook=True)
         return
-    if "word/document.xml" in archive.namelist():
-        raise InputError(f"{source.name} is a Word document. Save it as plain text, or as a table.")
+    if "[Content_Types].xml" in archive.namelist():  # another office document, which is one file to its owner
+        yield source
+        return
     if depth >= limits.ARCHIVE_DEPTH:
         raise InputError(f"{source.name} lies within more archives than the limit of {limits.ARCHIVE_DEPTH}.")
     for member in members:

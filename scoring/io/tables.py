@@ -23,6 +23,7 @@ from scoring.io.workbooks import workbook_layout
 __all__ = ["Column", "Table", "TableFile", "TableOptions", "open_table", "preview_table", "read_table"]
 
 ROUNDED_ID = r"^\d(?:[.,]\d+)?[Ee]\+\d+$"
+_PADDING = " \t\r\n\v\f\xa0\u2009\u200b\u202f\u3000\ufeff"
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[{\]]')
 _TITLES = {
     "delimited": "CSV or TSV",
@@ -81,7 +82,8 @@ class TableFile:
             return ""
         wanted = " and no ".join(f"“{chosen.get(c.name) or c.name}” column" for c in missing)
         # A first row that names no known column may be data, which a message must not repeat.
-        is_header = bool(found) and all(len(cell) <= 60 for cell in self.header)
+        enough = 2 if any(column.verbatim for column in self.columns) else 1
+        is_header = len(found) >= enough and all(len(cell) <= 60 for cell in self.header)
         listed = f" Its columns are: {', '.join(self.header[:_HEADERS_IN_A_MESSAGE])}." if is_header else ""
         return f"{self.source.name} has no {wanted}.{listed} Give the table a header row, or choose the column."
 
@@ -110,6 +112,7 @@ class TableFile:
                     pl.lit(": a spreadsheet has probably rounded it. Export it again with that column as text."),
                 )
                 frame = report.reject(frame, pl.col(name).str.contains(ROUNDED_ID), reason, self.source.name)
+                frame = frame.with_columns(_without_point(frame[name]))
             yield frame
 
     def _refuse_twin_headers(self) -> None:
@@ -144,10 +147,17 @@ class TableFile:
         )
 
 
+def _without_point(ids: pl.Series) -> pl.Series:
+    """Data frames write whole-number ids as 12.0. Among codes such as 250.0 and 250.1, the point is meant."""
+    filled = ids.filter(ids != "")
+    return ids.str.strip_suffix(".0") if len(filled) > 2 and filled.str.contains(r"^[1-9]\d*\.0$").all() else ids
+
+
 def _cell(position: int | None, verbatim: bool = False) -> pl.Expr:
     if position is None:
         return pl.lit("")
-    return pl.col(str(position)) if verbatim else pl.col(str(position)).str.strip_chars()
+    cell = pl.col(str(position)).str.replace_all("\0", " ", literal=True)  # which PostgreSQL cannot store
+    return cell if verbatim else cell.str.strip_chars(_PADDING)
 
 
 def open_table(path: Path | Source, columns: Sequence[Column], options: TableOptions | None = None) -> TableFile:

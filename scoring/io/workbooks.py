@@ -1,17 +1,23 @@
 """Tables in Excel and OpenDocument workbooks."""
 
+import io
+import re
+import zipfile
 from collections.abc import Iterator, Sequence
 
 import fastexcel
 import polars as pl
 
 from scoring.errors import InputError
+from scoring.io import limits
 from scoring.io.columns import Column, TableOptions, find_header
 from scoring.io.layout import HEADER_SEARCH_ROWS, Layout, Seen
 from scoring.io.report import Report
-from scoring.io.sources import Source
+from scoring.io.sources import DAMAGE, Source
 
 _BATCH_ROWS = 5_000
+_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^<>]*(?<!/)>')
+_FAR_ROW = re.compile(rb'<c r="[A-Z]+(\d{4,9})"[^<>]*(?<!/)>')
 _MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 _TOO_LONG_FOR_A_NUMBER = r"^(\d)(\d{14})\d+$"
 
@@ -19,7 +25,9 @@ _TOO_LONG_FOR_A_NUMBER = r"^(\d)(\d{14})\d+$"
 def workbook_layout(source: Source, columns: Sequence[Column], options: TableOptions) -> Layout:
     """The sheet that the user named, or else the first whose header fits best."""
     try:
-        book = fastexcel.read_excel(source.read())
+        data = source.read()
+        _refuse_sprawl(source, data)
+        book = fastexcel.read_excel(data)
         names = book.sheet_names
         if options.sheet and options.sheet not in names:
             raise InputError(f"{source.name} has no sheet {options.sheet}. Its sheets are: {', '.join(names)}.")
@@ -28,7 +36,7 @@ def workbook_layout(source: Source, columns: Sequence[Column], options: TableOpt
             for name in ([options.sheet] if options.sheet else names)
             if (cells := _cells(book, name)).height
         }
-    except (fastexcel.FastExcelError, pl.exceptions.PanicException):
+    except (fastexcel.FastExcelError, pl.exceptions.PanicException, *DAMAGE, ValueError, RuntimeError):
         raise InputError(f"{source.name} is damaged, or protected by a password, or not a workbook.") from None
     if not sheets:
         raise InputError(f"{source.name} is empty.")
@@ -48,6 +56,24 @@ def workbook_layout(source: Source, columns: Sequence[Column], options: TableOpt
 
     preamble = ["\t".join(row).strip() for row in cells.head(start).rows()]
     return Layout("workbook", list(cells.row(start)), batches, preamble, names, sheet)
+
+
+def _refuse_sprawl(source: Source, data: bytes) -> None:
+    """A sheet is read as a full grid, so one stray value in its far corner would take all the memory."""
+    if not data.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            sheet = archive.read(name)
+            if far := set(_FAR_COLUMN.findall(sheet)):
+                width = max(
+                    sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters))) for letters in far
+                )
+                if width * max(map(int, _FAR_ROW.findall(sheet)), default=0) > limits.WORKBOOK_CELLS:
+                    raise InputError(
+                        f"A sheet of {source.name} spans more than the limit of {limits.WORKBOOK_CELLS:,} cells. "
+                        "Clear any stray value far from the table, or save it as CSV."
+                    )
 
 
 def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:

@@ -16,7 +16,6 @@ _CAUSES = {
     "amplification|entity reference loop|entity nesting": "expands its XML entities beyond the limit",
     "Excessive depth": "nests its elements beyond the limit of 256",
     "Entity .* not defined": "uses an XML entity that is external or undeclared, and nothing is ever fetched",
-    "Premature end|Couldn't find end|not terminated|not finished": "is cut short. Download or copy it again",
 }
 
 
@@ -35,8 +34,12 @@ def parse_xml(source: Source) -> Element:
     parser = etree.XMLParser(
         resolve_entities="internal", no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
     )
+    data = source.read().lstrip()
     try:
-        return etree.fromstring(source.read(), parser)
+        return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        causes = (cause for sign, cause in _CAUSES.items() if re.search(sign, error.msg))
-        raise InputError(f"{source.name} {next(causes, f'is not well-formed XML: {error.msg}')}.") from None
+        causes = [cause for sign, cause in _CAUSES.items() if re.search(sign, error.msg)]
+        if f"{root_name(source)}>".encode() not in data[-1024:].replace(b"\0", b""):
+            causes.append("is cut short. Download or copy it again")
+        causes.append(f"is not well-formed XML: {error.msg}")
+        raise InputError(f"{source.name} {causes[0]}.") from None

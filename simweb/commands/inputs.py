@@ -30,7 +30,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     if parser.get_default("encoding") is not None:
         return
     group = parser.add_argument_group("reading files")
-    group.add_argument("--encoding", default="", help="if it is not UTF-8, UTF-16 or Windows-1252")
+    group.add_argument("--encoding", default="", help="of a table or of notes, if not UTF-8, UTF-16 or Windows-1252")
     group.add_argument("--sheet", default="", help="the sheet of a workbook")
     group.add_argument(
         "--column",
@@ -94,15 +94,17 @@ def terminology(args: argparse.Namespace, paths: Paths | None = None) -> Termino
     return loaded
 
 
-def notes(args: argparse.Namespace, path: Path) -> Iterator[pl.DataFrame]:
+def note_options(args: argparse.Namespace) -> NoteOptions:
     chosen = {
         name: header
         for option, name in _NOTE_COLUMNS.items()
         if (header := getattr(args, f"{option}_column")) is not None
     }
-    stream = read_notes(
-        path, NoteOptions(dict(args.column) | chosen, args.sheet, args.encoding, date_order=args.date_order)
-    )
+    return NoteOptions(dict(args.column) | chosen, args.sheet, args.encoding, date_order=args.date_order)
+
+
+def notes(args: argparse.Namespace, path: Path) -> Iterator[pl.DataFrame]:
+    stream = read_notes(path, note_options(args))
     yield from stream
     tell(stream.report)
 

@@ -22,9 +22,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(reading: Reading) -> Draft:
-    found = [
-        (source, resource) for source in reading.sources for resource in resources(source, reading.options.encoding)
-    ]
+    found = [(source, resource) for source in reading.sources for resource in resources(source)]
     readers = {"CodeSystem": _concepts, "Questionnaire": questions}
     usable = [(source, resource) for source, resource in found if resource["resourceType"].text in readers]
     if not usable:
@@ -110,7 +108,7 @@ def _designate(entry: Entry, node: Node, language: str, translated: bool) -> Non
 
 
 def questions(questionnaire: Node, reading: Reading) -> Iterator[Entry]:
-    """Groups and questions. A question's wording starts with the questions above it, which carry part of its meaning."""
+    """Groups and questions. A question's wording starts with those above it, which carry part of its meaning."""
     value_sets = {f"#{item['id'].text}": item for item in questionnaire.all("contained")}
     for item, above in _walk(questionnaire, "item"):
         if item["type"].text == "display" and not item.all("item"):

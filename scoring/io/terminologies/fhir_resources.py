@@ -46,9 +46,9 @@ def resource_types(source: Source) -> set[str]:
     return {root_name(source)} if start.startswith("<") and "http://hl7.org/fhir" in start else set()
 
 
-def resources(source: Source, encoding: str) -> Iterator[Node]:
+def resources(source: Source) -> Iterator[Node]:
     """The file's resource, or those of its Bundle."""
-    top = Node(_as_json(parse_xml(source)) if root_name(source) else parse_json(source, encoding))
+    top = Node(_as_json(parse_xml(source)) if root_name(source) else parse_json(source))
     if top["resourceType"].text == "Bundle":
         yield from (entry["resource"] for entry in top.all("entry"))
     else:

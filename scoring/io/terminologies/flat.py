@@ -24,7 +24,7 @@ def flat_rows(
         if has_header:
             stream.readline(limits.ROW_BYTES)
         while block := stream.read(_BLOCK_BYTES) + stream.readline(limits.ROW_BYTES):
-            frame = _parse(source, header + block.removeprefix(b"\xef\xbb\xbf"), separator, reading.options.encoding)
+            frame = _parse(source, header + block.removeprefix(b"\xef\xbb\xbf"), separator)
             frame = frame.with_row_index("row", offset=first_row)
             first_row += frame.height
             if not block.endswith(b"\n") and frame.height and frame[last][-1] is None:
@@ -35,9 +35,8 @@ def flat_rows(
             yield report.reject(frame, ragged, f"It does not have the {len(names)} fields of its file.", source.name)
 
 
-def _parse(source: Source, block: bytes, separator: str, encoding: str) -> pl.DataFrame:
+def _parse(source: Source, block: bytes, separator: str) -> pl.DataFrame:
     try:
-        text = block.decode(encoding).encode() if encoding else block
-        return pl.read_csv(text, separator=separator, quote_char=None, infer_schema=False, truncate_ragged_lines=True)
-    except (pl.exceptions.ComputeError, UnicodeError, LookupError):
-        raise InputError(f"{source.name} is not {encoding or 'UTF-8'} text throughout. Name its encoding.") from None
+        return pl.read_csv(block, separator=separator, quote_char=None, infer_schema=False, truncate_ragged_lines=True)
+    except pl.exceptions.ComputeError:
+        raise InputError(f"{source.name} is not UTF-8 text throughout. Use the file as it was released.") from None

@@ -104,7 +104,7 @@ _FORMATS = (
     Format(
         "table",
         "Table of codes",
-        "Your own CSV, TSV or workbook with a code and a label, and optionally parents, synonyms, definition and frequency.",
+        "A CSV, TSV or workbook with a code and a label, and optionally parents, synonyms, definition, frequency.",
         "",
         "Your own.",
         table.recognises,

@@ -47,9 +47,10 @@ def identify(info: ReleaseInfo, codes: pl.Series) -> ReleaseInfo:
     prefix = info.prefix or _prefix_of(info, codes)
     if prefix in _KNOWN:
         standard = known(prefix, info.format, info.version)
-        return replace(standard, title=info.title or standard.title)
+        # A table of codes is someone's selection, so it goes by its file's name.
+        return replace(standard, title=info.title or ("" if info.format in {"table", "rf2"} else standard.title))
     if prefix and not info.iri_base and info.format in {"obo", "rdf"}:
-        info = replace(info, iri_base=f"{OBO_BASE}{prefix}_")
+        info = replace(info, iri_base=f"{OBO_BASE}{prefix}_", system=info.system or f"{OBO_BASE}{prefix.lower()}.owl")
     if not prefix and (info.system or info.iri_base):
         prefix = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9]", "", info.title)[:30]
     iri_base = info.iri_base or (f"{info.system}#" if info.system else "")

@@ -3,6 +3,7 @@
 import polars as pl
 
 from scoring.errors import InputError
+from scoring.io.columns import header_key
 from scoring.io.sources import Source
 from scoring.io.tables import Column, TableFile, TableOptions, open_table
 from scoring.io.terminologies import fhir
@@ -26,6 +27,10 @@ _ANSWER_COLUMNS = (
     Column("val_txt", required=True),
     Column("val_srt_id"),
 )
+_KEYWORDS = {
+    word.lower(): word
+    for word in ("Asmt", "Calc", "Checklist", "Code", "Control", "Date", "Filler", "ICD", "Number", "Text")
+}
 _SECTIONS = {
     "A": "Identification Information",
     "B": "Hearing, Speech, and Vision",
@@ -81,7 +86,7 @@ def read(reading: Reading) -> Draft:
     version = ""
     for source in reading.sources:
         if accompanies(source):
-            for questionnaire in resources(source, reading.options.encoding):
+            for questionnaire in resources(source):
                 _add_wording(reading, list(fhir.questions(questionnaire, reading)), collector.entries)
                 version = questionnaire["version"].text
     for source in reading.sources:
@@ -91,13 +96,21 @@ def read(reading: Reading) -> Draft:
 
 
 def _item(row: dict[str, str]) -> Entry:
-    letter = row["section"]
+    letter = _keyword(row["section"])
+    letter = letter.upper() if letter.upper() in _SECTIONS else letter
     section = f"{letter}: {_SECTIONS[letter]}" if letter in _SECTIONS else letter
-    entry = Entry(row["code"], row["label"], {"tag": row["type"], "section": section, "wording": row["wording"]})
-    entry.add("properties", row["group"], key="group")
+    entry = Entry(
+        row["code"], row["label"], {"tag": _keyword(row["type"]), "section": section, "wording": row["wording"]}
+    )
+    entry.add("properties", _keyword(row["group"]), key="group")
     entry.add("properties", letter, key="section")
     entry.add("xrefs", row["loinc"] and f"LOINC:{row['loinc']}")
     return entry
+
+
+def _keyword(cell: str) -> str:
+    """As CMS spells it, since the items that a map covers are chosen by type and group."""
+    return _KEYWORDS.get(header_key(cell), cell)
 
 
 def _add_wording(reading: Reading, questions: list[Entry], items: dict[str, Entry]) -> None:

@@ -56,7 +56,7 @@ def read(reading: Reading) -> Draft:
 def _stanzas(source: Source, reading: Reading, collector: Collector) -> Iterator[tuple[str, int, _Clauses]]:
     kind, row, clauses, raw = "", 0, _Clauses(), ""
     stray = []
-    for number, raw in enumerate(read_lines(source, reading.options.encoding), start=1):
+    for number, raw in enumerate(read_lines(source), start=1):
         line = raw.strip()
         if not line or line[0] == "!":
             continue

@@ -16,6 +16,7 @@ from scoring.io.terminologies.obo import HISTORY
 from scoring.io.text import opening, read_text
 from scoring.io.xml import parse_xml, root_name
 from scoring.terminology import EdgeKind, ReleaseInfo
+from scoring.terminology.groups import TYPE_GROUPS
 
 # Properties go by the last part of their IRI, since publishers repeat the same few names in namespaces of their own.
 _CODES = ("code", "icdCode", "notation", "id", "NHC0")
@@ -117,7 +118,7 @@ def _triples(source: Source, reading: Reading) -> Iterator[tuple[str, str, str |
     if root_name(source) == "RDF":  # lxml expands entities within limits, and sees a file that is cut short
         data, syntax = etree.tostring(parse_xml(source), encoding="utf-8"), RdfFormat.RDF_XML
     else:
-        data, syntax = read_text(source, reading.options.encoding).encode(), RdfFormat.TURTLE
+        data, syntax = read_text(source).encode(), RdfFormat.TURTLE
         if re.search(rb"(?:<<\(?[^<>]{0,200}(?:<[^<>]{0,200}>[^<>]{0,200}){0,2}){64}", data):
             raise InputError(f"{source.name} nests its triples beyond the limit.")
     names: dict[object, str] = {}
@@ -179,6 +180,8 @@ def _entry(graph: _Graph, iri: str, codes: dict[str, str]) -> Entry:
                 target = value.value if isinstance(value, Literal) else value
                 entry.link(codes.get(target) or _curie(target), _HISTORY[name], EdgeKind.HISTORICAL)
     entry.add("xrefs", *map(_curie, graph.links(iri, "exactMatch")))
+    entry.add("xrefs", *(f"UMLS:{cui}" for cui in graph.texts(iri, "cui")))
+    entry.scalars["group"] = TYPE_GROUPS.get(graph.first(iri, ("tui",)), "")
     retired = any(
         _tail(kind) in {"ObsoleteClass", "DeprecatedClass"} for kind in graph.links(iri, "subClassOf", "type")
     )

@@ -18,6 +18,7 @@ ROOT, IS_A, PART_OF = 138875005, 116680003, 123005000
 FULLY_SPECIFIED_NAME, PREFERRED = 900000000000003001, 900000000000548007
 US_ENGLISH, GB_ENGLISH = 900000000000509007, 900000000000508004
 _QUALIFYING, _ADDITIONAL = 900000000000225001, 900000000000227009
+_UNIVERSAL = 900000000000452009  # the modifier "all": RF2 has no other way to say that a qualifier must be given
 _DIALECTS = {"en-gb": GB_ENGLISH, "en-au": 32570271000036106, "en-nz": 271000210107, "en-ca": 19491000087109}
 _HISTORY = {
     900000000000523009: "possibly equivalent to",
@@ -69,7 +70,10 @@ def read(reading: Reading) -> Draft:
     dates = [date for source in reading.sources for date in re.findall(r"_(\d{8})\b", source.name)]
     group = pl.col("tag").replace_strict(TAG_GROUPS, default="")
     scalars = concepts.select("active", "label", "tag", code=pl.col("id").cast(pl.String), group=group)
-    return Draft(known("SCTID", "rf2", max(dates, default="")), scalars, pl.concat(values), edges)
+    info = known("SCTID", "rf2", max(dates, default=""))
+    if _is_local(concepts["id"]):  # RF2 can carry any terminology; this one goes by its file's name
+        info = replace(info, title="")
+    return Draft(info, scalars, pl.concat(values), edges)
 
 
 def _concepts(reading: Reading) -> pl.DataFrame:
@@ -82,6 +86,11 @@ def _concepts(reading: Reading) -> pl.DataFrame:
     doubtful = rows["id"].filter(pl.Series(~is_sctid(rows["id"].to_numpy())))
     reading.report.warn_about("Concept ids with a wrong check digit, kept as they are", doubtful.cast(pl.String))
     return rows.select("id", "active")
+
+
+def _is_local(ids: pl.Series) -> bool:
+    """Whether the release lacks SNOMED CT's root, and most ids have the partition digits of a namespace."""
+    return ROOT not in ids and 2 * (ids // 10 % 100 == 10).sum() > len(ids)
 
 
 def _of_known(reading: Reading, rows: pl.DataFrame, ids: pl.Series, *ends: str) -> pl.DataFrame:
@@ -169,8 +178,7 @@ def _relationships(reading: Reading, ids: pl.Series, relations: pl.DataFrame) ->
     rows = pl.concat([inferred, stated])
     parents = rows.filter(typeId=IS_A)["destinationId"]
     absent = int((~parents.is_in(ids.implode())).sum())
-    is_extension = (ids // 10 % 100 == 10).any()  # the partition digits of an id from a namespace
-    if is_extension and ROOT not in ids and absent > len(parents) / 5:
+    if _is_local(ids) and absent > len(parents) / 5:
         raise InputError(
             _NEEDS_BASE.format(f"{absent:,} of its {len(parents):,} parent links lead to concepts that it lacks")
         )
@@ -184,6 +192,8 @@ def _relationships(reading: Reading, ids: pl.Series, relations: pl.DataFrame) ->
         .then(pl.lit(EdgeKind.IS_A.value))
         .when((relation == PART_OF) | (characteristic == _ADDITIONAL))
         .then(pl.lit(EdgeKind.ADDITIONAL.value))
+        .when((characteristic == _QUALIFYING) & (pl.col("modifierId") == _UNIVERSAL))
+        .then(pl.lit(EdgeKind.MANDATORY_QUALIFIER.value))
         .when(characteristic == _QUALIFYING)
         .then(pl.lit(EdgeKind.QUALIFIER.value))
         .otherwise(pl.lit(EdgeKind.ATTRIBUTE.value))

@@ -18,7 +18,7 @@ _FILE_NAME = re.compile(
 _RELEASE_TYPES = ("snapshot", "full", "delta")  # the best first
 _RELEASE_TYPE = re.compile("|".join(_RELEASE_TYPES), re.IGNORECASE)
 _DESCRIPTION = ("conceptId", "languageCode", "typeId", "term")
-_RELATIONSHIP = ("sourceId", "destinationId", "typeId", "characteristicTypeId")
+_RELATIONSHIP = ("sourceId", "destinationId", "typeId", "characteristicTypeId", "modifierId")
 _FIELDS = {
     "concept": (),
     "description": _DESCRIPTION,

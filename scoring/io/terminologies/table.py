@@ -17,11 +17,14 @@ from scoring.io.xml import root_name
 from scoring.terminology import ReleaseInfo
 from scoring.terminology.sctid import is_rounded
 
-_CODE = "concept_code source_code item_code item_id concept_id term_id class_id loinc_num sctid cui notation id identifier variable_field_name"
+_CODE = (
+    "concept_code source_code item_code item_id itm_id concept_id term_id class_id loinc_num sctid cui notation id "
+    "identifier variable_field_name"
+)
 _LABEL = (
-    "name preferred_term preferred_label preferred_name pref_label concept_name source_name source_label source_display "
+    "name preferred_term preferred_label preferred_name pref_label concept_name source_name source_label "
     "item_label display term title long_common_name field_label source_code_description question item_text "
-    "long_description description short_description text"
+    "source_display long_description description short_description text"
 )
 COLUMNS = (
     Column("code", _CODE.split(), required=True, identifier=True),

@@ -20,8 +20,8 @@ COLUMNS = (
     Column("note", ["CodingNote"]),
     Column("linearization", ["Linearization URI", "Linearization (release) URI"]),
 )
-_INDENT = re.compile(r"(?:-\s*)*")
-_ICF_BLOCK = re.compile(r"BlockL\d-([bsde]\d?)$")
+_INDENT = re.compile(r"(?:[-–—]\s*)*")
+_LINEARIZATIONS = {"/mms": "ICD11", "/icf": "ICF"}
 
 
 def recognises(source: Source) -> bool:
@@ -45,10 +45,12 @@ def read(reading: Reading) -> Draft:
         above: list[tuple[int, str]] = []  # the levels and codes of the rows that enclose this one
         for row in rows:
             title = _INDENT.sub("", row["title"], count=1)
-            level = row["title"].removesuffix(title).count("-")
+            level = len("".join(row["title"].removesuffix(title).split()))
             while above and above[-1][0] >= level:
                 above.pop()
-            entry = Entry(_code(row), title, {"tag": row["kind"], "residual": row["residual"].lower() in {"true", "1"}})
+            entry = Entry(
+                _code(row), title, {"tag": row["kind"].lower(), "residual": row["residual"].lower() in {"true", "1"}}
+            )
             entry.link(by_uri.get(row["parent"], above[-1][1] if above else ""))
             entry.add("properties", row["note"], key="coding note")
             entry.add("properties", row["uri"], key="foundation URI")
@@ -59,8 +61,10 @@ def read(reading: Reading) -> Draft:
                 reading.report.count_skipped(1, "headings without a code")
     first = read_tables[0]
     version = next((name.partition(":")[2].strip() for name in first.others if name.lower().startswith("version:")), "")
-    is_icd = first.frame["linearization"].str.contains("/mms").any()
-    return collector.draft(ReleaseInfo("tabulation", version=version, prefix="ICD11" if is_icd else ""))
+    prefixes = (
+        prefix for path, prefix in _LINEARIZATIONS.items() if first.frame["linearization"].str.contains(path).any()
+    )
+    return collector.draft(ReleaseInfo("tabulation", version=version, prefix=next(prefixes, "")))
 
 
 def _code(row: dict[str, str]) -> str:
