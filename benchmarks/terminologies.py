@@ -99,6 +99,7 @@ def _measure(archive: Path) -> Iterator[list[str]]:
     started = time.perf_counter()
     upload = import_paths(member, "terminology", archive, in_place=True)
     queueing = time.perf_counter() - started
+    assert upload.job_id
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         job = pool.submit(_work, upload.job_id)
         writes = list(_writes_during(job, lambda: audit.record(member, "wrote during an import")))

@@ -22,6 +22,7 @@ class OptionsForm(forms.Form):
 
     def __init__(self, upload: Import, data: Mapping[str, Any] | None = None) -> None:
         super().__init__(data)
+        upload.check_target()  # a kind's fields may depend on it
         kind = find_kind(upload.kind)
         own = kind.fields(upload)
         self.fields.update(own)

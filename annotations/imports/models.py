@@ -93,6 +93,10 @@ class Import(models.Model):
         found = self.project.memberships.filter(user=self.user).first()
         return found or Membership(project=self.project, user=self.user)
 
+    def check_target(self) -> None:
+        if self.target_id and self.target is None:
+            raise InputError("What these files were to be loaded into has been deleted.")
+
     @property
     def folder(self) -> Path:
         """Everything that may hold patient data. It is removed when the import ends."""

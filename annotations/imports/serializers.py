@@ -1,7 +1,9 @@
+import json
 from typing import Any
 
 from django.core.files import File
 from rest_framework import serializers
+from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from annotations.imports.models import Import
 from annotations.imports.services import Choices
@@ -79,6 +81,7 @@ class ImportChoicesSerializer(serializers.Serializer[Any]):
     again = serializers.BooleanField(default=False, help_text="Import it even if the same content was imported before.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        ProhibitSurrogateCharactersValidator()(json.dumps(attrs, ensure_ascii=False))  # keys and options too
         again = attrs.pop("again")
         return {"choices": Choices(**attrs), "again": again}
 

@@ -5,7 +5,6 @@ from annotations.jobs.models import Queue
 from annotations.jobs.registry import task
 from annotations.jobs.run import Run
 from annotations.projects import audit
-from scoring.errors import InputError
 
 
 @task(Queue.SHORT)
@@ -19,8 +18,7 @@ def tidy_up(run: Run, import_id: int) -> None:
 @task(cleanup=tidy_up)
 def load(run: Run, import_id: int) -> None:
     upload = Import.objects.get(pk=import_id)
-    if upload.target_id and upload.target is None:
-        raise InputError("What these files were to be loaded into has been deleted.")
+    upload.check_target()
     run.progress("Reading the files")
     loaded = find_kind(upload.kind).load(upload, run.progress)
     upload.rejected_file.unlink(missing_ok=True)  # a restored database may use an id again

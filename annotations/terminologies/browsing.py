@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 from django.http import Http404
 
@@ -18,8 +18,11 @@ def get_concept(release: Release, code: str) -> Concept:
 
 
 def tops(release: Release) -> QuerySet[Concept]:
-    order = ["code"] if release.is_in_code_order else [Lower("label"), "code"]
-    return release.concepts.filter(is_top=True).order_by(*order)
+    """A subset of a terminology has many concepts whose parents it lacks, so real hierarchies come before those."""
+    found = release.concepts.filter(is_top=True)
+    if release.is_in_code_order:
+        return found.order_by("code")
+    return found.alias(has_children=Q(details__has_key="children")).order_by("-has_children", Lower("label"), "code")
 
 
 def in_order(release: Release, codes: Sequence[str]) -> list[Concept]:

@@ -75,6 +75,15 @@ class Release(models.Model):
         """Whether people know its concepts by their codes, as in a classification or a form."""
         return self.format in CLASSIFICATIONS or self.prefix == "ICF"
 
+    def is_in_use(self) -> bool:
+        """Whether a row of any app protects it, as a study does."""
+        relations: Iterable[Any] = self._meta.get_fields(include_hidden=True)
+        return any(
+            relation.related_model._base_manager.filter(**{relation.field.name: self}).exists()
+            for relation in relations
+            if getattr(relation, "on_delete", None) is models.PROTECT
+        )
+
     def terminology(self) -> Terminology:
         """The whole release with its graph, which each process loads once."""
         return _stored_terminology(self.folder, self.checksum)

@@ -7,9 +7,10 @@ import re
 import shutil
 import threading
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
@@ -23,7 +24,8 @@ from scoring.cache import cache_root, fingerprint, publishing
 from scoring.progress import Progress, silent
 
 INDEX_VERSION = 2
-MAX_QUERY_LENGTH, MAX_WORDS = 200, 12
+MAX_QUERY_LENGTH, MAX_WORDS, MAX_HITS = 200, 12, 100
+COMMON_WORD_NAMES = 20_000
 NAMES_PER_HIT = 4  # a concept's names tend to match together
 BATCH = 20_000
 # What a match through each kind of name loses, out of 100, to a match of the label.
@@ -31,6 +33,7 @@ NAME_PENALTIES = {"label": 0, "preferred": 2, "synonyms": 3, "related_names": 10
 RETIRED_PENALTY = 30
 PUNCTUATION = r"[\W_]+"
 
+_TANTIVY_VERSION = version("tantivy")
 _ANALYZER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
     .filter(Filter.remove_long(60))
@@ -57,7 +60,7 @@ class Hit:
 
 
 def _folder(release: Release) -> Path:
-    return cache_root() / "search" / fingerprint(release.checksum, INDEX_VERSION, tantivy.__version__)
+    return cache_root() / "search" / fingerprint(release.checksum, INDEX_VERSION, _TANTIVY_VERSION)
 
 
 def _documents(concepts: pl.LazyFrame) -> pl.DataFrame:
@@ -134,12 +137,17 @@ def _misspelt(word: str) -> Query:
     return Query.boolean_query([(Occur.Should, way) for way in ways])
 
 
-def _attempts(words: Sequence[str]) -> Iterator[Query]:
-    """Looser and looser queries, for when the first finds too little."""
-    loose = [_misspelt(word) for word in words]
-    yield _all(loose)
+def _attempts(searcher: tantivy.Searcher, words: Sequence[str]) -> list[tuple[int, list[Query]]]:
+    """Looser and looser queries, each to be tried while there are fewer hits than its number."""
+    whole = [_term("name", word) for word in words]
+    # A word as common as "of" is neither cut short nor misspelt, and treating it so would triple the time.
+    common = {word for word in words[:-1] if searcher.doc_freq("name", word) > COMMON_WORD_NAMES}
+    begun = [_term("name", word, prefix=word not in common) for word in words]
+    loose = [_term("name", word) if word in common else _misspelt(word) for word in words]
+    attempts = [(MAX_HITS, [_all(whole), _all(begun)]), (3, [_all(loose)])]
     if len(words) > 2:
-        yield Query.boolean_query([(Occur.Should, query) for query in loose], len(words) - 1)
+        attempts.append((1, [Query.boolean_query([(Occur.Should, query) for query in loose], len(words) - 1)]))
+    return attempts
 
 
 def _closeness(words: Sequence[str], name: str) -> float:
@@ -176,11 +184,9 @@ def search(release: Release, text: str, limit: int = 20) -> list[Hit]:
     add_codes(_term("key", key))
     if len(key) > 1 and any(character.isdigit() for character in key):
         add_codes(_term("key", key, prefix=True))
-    if words:
-        add_names(*(_all([_term("name", word, prefix=prefix) for word in words]) for prefix in (False, True)))
-        for query in _attempts(words):
-            if len(matched) < min(limit, 3):
-                add_names(query)
+    for enough, queries in _attempts(searcher, words) if words else ():
+        if len(matched) < min(limit, enough):
+            add_names(*queries)
     codes = list(matched)[:limit]
     concepts = release.find(codes)
     return [Hit(concepts[code], matched[code]) for code in codes]

@@ -2,8 +2,6 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import PROTECT
-from django.db.models.deletion import get_candidate_relations_to_delete
 
 from annotations.imports.services import forget
 from annotations.jobs.services import enqueue
@@ -20,14 +18,6 @@ def may_delete(member: Membership, release: Release) -> bool:
     return member.has(*LOADERS) and (release.project_id == member.project_id or member.user.is_superuser)
 
 
-def is_in_use(release: Release) -> bool:
-    return any(
-        relation.related_model._base_manager.filter(**{relation.field.name: release}).exists()
-        for relation in get_candidate_relations_to_delete(Release._meta)
-        if relation.on_delete is PROTECT
-    )
-
-
 @transaction.atomic
 def delete_release(member: Membership, release: Release) -> None:
     """It is hidden at once, and a worker removes its concepts."""
@@ -35,7 +25,7 @@ def delete_release(member: Membership, release: Release) -> None:
         raise PermissionDenied("Only the project that loaded a release, or the site's administrator, can delete it.")
     if not Release.objects.published().filter(pk=release.pk).select_for_update().exists():
         raise ConflictError(f"{release} has already been deleted.")
-    if is_in_use(release):
+    if release.is_in_use():
         raise ConflictError(f"{release} cannot be deleted, because a study, a map or a set of notes uses it.")
     Release.objects.filter(pk=release.pk).update(published=None)
     forget(release)

@@ -42,7 +42,6 @@ def release(request: HttpRequest, member: Membership, release_id: int) -> HttpRe
         "concept": release.find([code]).get(code),
         "upload": visible_imports(member).of(release).first(),
         "may_delete": services.may_delete(member, release),
-        "is_in_use": services.is_in_use(release),
     }
     return render(request, "terminologies/release.html", context)
 

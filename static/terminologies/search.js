@@ -22,6 +22,13 @@ function marked(name, typed) {
   return name.split(WORD).map((part) => (words.some((word) => fold(part).startsWith(word)) ? element("mark", "", part) : part));
 }
 
+/** Of a long name, such as an item's whole question, only the part around the first marked word. */
+function excerpt(parts, reach = 20) {
+  const from = Math.max(0, parts.findIndex((part) => part.tagName) - reach / 2);
+  const to = from + 2 * reach;
+  return parts.length <= 2 * reach ? parts : [from ? "…" : "", ...parts.slice(from, to), to < parts.length ? "…" : ""];
+}
+
 export class Search {
   #hits = [];
   #at = -1;
@@ -76,7 +83,7 @@ export class Search {
     const label = element("span", "", ...marked(concept.label, typed));
     const option = element("li", "", element("div", "", label, tag, retiredBadge(concept), element("span", "code", concept.code)));
     if (![concept.label, concept.code].includes(matched)) {
-      option.append(element("span", "muted small", "matches “", ...marked(matched, typed), "”"));
+      option.append(element("span", "muted small", "matches “", ...excerpt(marked(matched, typed)), "”"));
     }
     return Object.assign(option, { id: `${this.list.id}-${at}`, role: "option" });
   }

@@ -61,8 +61,8 @@ class Releases(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyM
         release = self.get_object()
         page: Any
         if code := validated(serializers.ChildrenQuerySerializer, request.query_params)["code"]:
-            page = self.paginate_queryset(browsing.get_concept(release, code).children)
-            page = browsing.in_order(release, page)
+            codes: Any = browsing.get_concept(release, code).children
+            page = browsing.in_order(release, self.paginate_queryset(codes) or [])
         else:
             page = self.paginate_queryset(browsing.tops(release))
         return self.get_paginated_response(serializers.ConceptBriefSerializer(page, many=True).data)

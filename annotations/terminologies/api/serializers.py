@@ -3,6 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from annotations.terminologies.models import MAX_CODE_LENGTH, Concept, Release
+from annotations.terminologies.search import MAX_HITS
 from scoring.terminology import EdgeKind
 
 KINDS = [kind.value for kind in EdgeKind]
@@ -95,7 +96,7 @@ class ChildrenQuerySerializer(serializers.Serializer[Any]):
 
 class ConceptSearchQuerySerializer(serializers.Serializer[Any]):
     q = serializers.CharField(allow_blank=True, default="")
-    limit = serializers.IntegerField(min_value=1, max_value=100, default=20)
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_HITS, default=20)
 
 
 class ConceptPairQuerySerializer(serializers.Serializer[Any]):

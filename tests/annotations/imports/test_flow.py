@@ -197,3 +197,13 @@ def test_no_cell_reaches_the_database_even_as_a_header(remarks, researcher, clie
     assert "Quill" not in dump.getvalue()
     run_jobs()
     assert Import.objects.get().report["kept"] == 1
+
+
+@pytest.mark.parametrize(
+    "body",
+    ['{"options": {"sheet": "\\ud800"}}', '{"columns": {"\\ud800": ""}}', '{"options": {"separator": [1]}}', "[]"],
+)
+def test_malformed_choices_are_refused(researcher, client_of, send, body):
+    upload = send(researcher, {"a.csv": TABLE}).json()
+    refusal = client_of(researcher).post(url("start", researcher, upload), body, content_type="application/json")
+    assert refusal.status_code == 400
