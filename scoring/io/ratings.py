@@ -28,6 +28,7 @@ RATING_COLUMNS = (
     Column("comment", ("comments",)),
     Column("rated_at", ("timestamp", "created_at")),
 )
+PAIR_RATING_COLUMNS = tuple(replace(column, required=column in CODES) for column in RATING_COLUMNS)
 SCORE_COLUMNS = (*(replace(column, required=True) for column in CODES), *POOLS)
 
 _RATER_HEADER = re.compile(r"(?:rater|annotator)(?!s\b)[\W_]*(\w.*)", re.IGNORECASE)
@@ -176,7 +177,7 @@ def read_ratings(path: Path, options: TableOptions | None = None) -> RatingTable
 
 def read_pair_ratings(path: Path, options: TableOptions | None = None) -> RatingTable:
     """Answers of yes, maybe or no about pairs of codes. A table of only 1 and 0 means yes and no."""
-    table = _read(path, tuple(replace(it, required=it in CODES) for it in RATING_COLUMNS), options)
+    table = _read(path, PAIR_RATING_COLUMNS, options)
     _refuse_missing_codes(table.file, table.frame)
     read = _rating_table(table, merge_repeats=True)
     pairs, ratings = read.pairs, read.ratings
