@@ -23,7 +23,7 @@ def test_search_browse_and_compare_by_keyboard(page_of, physician, release):
     expect(page.get_by_role("treeitem", name="Chronic kidney disease", exact=True)).to_be_focused()
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("ArrowLeft")
-    expect(page.locator("#shown h2")).to_have_text("Kidney disease")
+    expect(page.locator("#shown h2")).to_have_text("Renal insufficiency")
     assert_accessible(page)
 
     page.locator("#shown h2 a").click()

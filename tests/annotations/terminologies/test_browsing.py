@@ -85,12 +85,12 @@ def test_an_unknown_code_is_not_found(release, get):
 
 
 def test_only_researchers_are_offered_measures(release, researcher, physician, outsider, client_of, get):
-    pair = {"a": code_of("Chronic kidney disease"), "b": code_of("Kidney disease")}
+    pair = {"a": code_of("Chronic kidney disease"), "b": code_of("Renal insufficiency")}
     url = reverse("terminologies:compare", args=[researcher.project_id, release.pk])
     measures = reverse("studies:explain", args=[researcher.project_id, release.pk])
     assert measures in client_of(researcher).get(url, pair).text
     page = client_of(physician).get(url, pair).text
-    assert "Chronic kidney disease, is a, Kidney disease." in page
+    assert "Chronic kidney disease, is a, Renal insufficiency." in page
     assert measures not in page
     assert "weight" not in get("api:release-path", release.pk, **pair).json()["steps"][0]
     assert client_of(outsider).get(url, pair).status_code == 404
