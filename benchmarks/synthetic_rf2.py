@@ -2,6 +2,7 @@
 
 import argparse
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -137,14 +138,14 @@ def write_release(path: Path, size: int = SNOMED_SIZE, seed: int = 0) -> None:
         for dialect in (US_ENGLISH, GB_ENGLISH)
     )
     history = retired.select(refsetId=_SAME_AS, referencedComponentId="id", targetComponentId=successors["id"])
-    text_fields = [
+    text_fields: list[str | pl.Expr] = [
         "conceptId",
         pl.lit("en").alias("languageCode"),
         "typeId",
         "term",
         pl.lit(900000000000448009).alias("caseSignificanceId"),
     ]
-    files = {
+    files: dict[str, tuple[pl.DataFrame, Sequence[str | pl.Expr]]] = {
         "Terminology/sct2_Concept_Snapshot": (concepts, [pl.lit(900000000000074008).alias("definitionStatusId")]),
         "Terminology/sct2_Description_Snapshot-en": (descriptions, text_fields),
         "Terminology/sct2_TextDefinition_Snapshot-en": (definitions, text_fields),

@@ -6,6 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_WORDS_IN_A_HEADER = 4
+
 
 @dataclass(frozen=True)
 class Column:
@@ -14,6 +17,7 @@ class Column:
     required: bool = False
     identifier: bool = False  # a row is rejected if a spreadsheet has rounded this cell
     verbatim: bool = False  # surrounding spaces are kept, since offsets count them
+    endings: Sequence[str] = ()  # failing all else, the only header whose last word is one of these
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,19 @@ def match_columns(header: Sequence[str], columns: Sequence[Column], options: Tab
         at = positions.get(header_key(alias))
         if at is not None and name not in found and at not in found.values():
             found[name] = at
+    return found
+
+
+def match_endings(header: Sequence[str], columns: Sequence[Column], options: TableOptions) -> dict[str, int]:
+    """As `match_columns`, and also "Diagnosis Code" for `code`. This is too weak a sign to find the header row by."""
+    found = match_columns(header, columns, options)
+    words = [_WORD.findall(cell[:200]) for cell in header]
+    last_words = {at: own[-1].lower() for at, own in enumerate(words) if 1 <= len(own) <= _WORDS_IN_A_HEADER}
+    for column in columns:
+        for ending in () if column.name in options.columns else column.endings:
+            fitting = [at for at, word in last_words.items() if word == ending and at not in found.values()]
+            if len(fitting) == 1:
+                found.setdefault(column.name, fitting[0])
     return found
 
 

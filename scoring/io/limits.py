@@ -6,7 +6,7 @@ MEGABYTE = 2**20
 GIGABYTE = 2**30
 
 UNPACKED_BYTES = 64 * GIGABYTE  # all files of one import; a full UMLS release unpacks to about half of this
-WHOLE_FILE_BYTES = 2 * GIGABYTE  # a file that is parsed in one piece: XML, JSON, OBO, RDF, a workbook
+WHOLE_FILE_BYTES = 2 * GIGABYTE  # a file that is parsed in one piece: XML, RDF, JSON, a workbook
 COMPRESSION_RATIO = 500  # tables compress about 10 times, and a zip bomb 1,000 times
 COMPRESSION_GRACE_BYTES = 32 * MEGABYTE  # any ratio is harmless below this
 FILES = 1_000_000

@@ -20,7 +20,9 @@ from scoring.io.tables import Column, TableFile, TableOptions, open_table
 from scoring.io.text import opening, read_text
 from scoring.progress import Progress, silent
 
-_TEXT = "note_text note report_text report transcription document_text content body narrative document notes"
+_TEXT = (
+    "note_text note clinical_note report_text report transcription document_text content body narrative document notes"
+)
 _ID = "id row_id doc_id document_id report_id note_csn_id encounter_id pmid uid"
 _PATIENT = "patient_id subject_id person_id pat_id mrn subject resident_id"
 _DATE = (
@@ -30,7 +32,7 @@ _DATE = (
 _TYPE = "type category document_type doc_type report_type note_title medical_specialty specialty"
 NOTE_COLUMNS = (
     Column("note_id", _ID.split(), identifier=True),
-    Column("text", _TEXT.split(), required=True, verbatim=True),
+    Column("text", _TEXT.split(), required=True, verbatim=True, endings=["text"]),
     Column("patient", _PATIENT.split(), identifier=True),
     Column("date", _DATE.split()),
     Column("note_type", _TYPE.split()),

@@ -136,7 +136,7 @@ def _on_disk(path: Path) -> Iterator[Source]:
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
         name = PurePosixPath(file.relative_to(folder).as_posix())
         if file == path or (file.is_file() and not _is_clutter(name)):
-            yield Source(name, file.stat().st_size, partial(file.open, "rb"), file)
+            yield Source(name, file.stat().st_size, partial(io.FileIO, file), file)
 
 
 def _unpack(source: Source, depth: int) -> Iterator[Source]:

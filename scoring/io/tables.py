@@ -10,7 +10,7 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.io import limits
-from scoring.io.columns import Column, TableOptions, header_key, match_columns, unique_headers
+from scoring.io.columns import Column, TableOptions, header_key, match_endings, unique_headers
 from scoring.io.delimited import delimited_layout
 from scoring.io.layout import Layout, Seen
 from scoring.io.preview import Preview
@@ -66,7 +66,7 @@ class TableFile:
 
     @property
     def positions(self) -> dict[str, int]:
-        return match_columns(self.header, self.columns, self.options)
+        return match_endings(self.header, self.columns, self.options)
 
     @property
     def found(self) -> dict[str, str]:

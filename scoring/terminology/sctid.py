@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 # Verhoeff's scheme multiplies in the dihedral group of order 10, permuting each digit once more for each place.
 _PRODUCT = np.array([[(a + (b if a < 5 else -b)) % 5 + 5 * ((a < 5) != (b < 5)) for b in range(10)] for a in range(10)])
 _STEP = np.array([1, 5, 7, 6, 2, 8, 3, 0, 9, 4])
-_INVERSE = np.argmin(_PRODUCT, axis=1)
+_INVERSE: NDArray[np.int64] = np.argmin(_PRODUCT, axis=1)
 _ROUNDED_FROM = 10**15  # a spreadsheet keeps 15 digits, and writes zeros for the rest
 
 
@@ -20,7 +20,7 @@ def _checksum(numbers: NDArray[np.int64], permutation: NDArray[np.int64]) -> NDA
 
 
 def is_sctid(numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
-    return (numbers >= 100_000) & (_checksum(numbers, np.arange(10)) == 0)
+    return np.logical_and(numbers >= 100_000, _checksum(numbers, np.arange(10)) == 0)
 
 
 def with_check_digit(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -29,4 +29,4 @@ def with_check_digit(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def is_rounded(numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
     """The long ids whose last digits a spreadsheet has turned to zeros."""
-    return (numbers >= _ROUNDED_FROM) & (numbers % 10 == 0) & ~is_sctid(numbers)
+    return np.logical_and((numbers >= _ROUNDED_FROM) & (numbers % 10 == 0), ~is_sctid(numbers))

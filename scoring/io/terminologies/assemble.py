@@ -114,7 +114,7 @@ def _arrows(edges: pl.DataFrame) -> pl.Series:
 
 def _closing_cycles(size: int, children: Positions, parents: Positions) -> NDArray[np.bool_]:
     """The is-a edges to drop: within a cycle, those that lead away from the roots. Every concept keeps its way up."""
-    _, component = connected_components(Hierarchy(size, children, parents).parents, connection="strong")
+    _, component = connected_components(Hierarchy(size, children, parents).parents.astype(np.int8), connection="strong")
     cyclic: NDArray[np.bool_] = component[children] == component[parents]
     if not cyclic.any():
         return cyclic

@@ -15,10 +15,7 @@ _SYSTEM_PREFIXES = {_LOINC: "LOINC", "http://snomed.info/sct": "SCTID"}
 
 
 def recognises(source: Source) -> bool:
-    types = resource_types(source)
-    if not types and source.suffix == ".json":  # the type may come last
-        return b'"resourceType"' in source.read()
-    return bool(types & {"CodeSystem", "Questionnaire", "Bundle"})
+    return bool(resource_types(source) & {"CodeSystem", "Questionnaire", "Bundle"})
 
 
 def read(reading: Reading) -> Draft:
@@ -117,7 +114,7 @@ def questions(questionnaire: Node, reading: Reading) -> Iterator[Entry]:
             continue
         in_section = bool(above) and above[0]["type"].text == "group"
         titled = in_section and len(_text(above[0])) <= 80
-        wording = " ".join(_text(node) for node in [*above[titled:], item])
+        wording = as_one_question(*(_text(node) for node in [*above[titled:], item]))
         entry = Entry(_item_code(item), _text(item))
         entry.scalars = {"tag": item["type"].text, "section": _text(above[0]) if titled else "", "wording": wording}
         entry.link(_item_code(above[-1]) if above else "")
@@ -128,6 +125,11 @@ def questions(questionnaire: Node, reading: Reading) -> Iterator[Entry]:
         for code, text in _answers(item, value_sets.get(item["answerValueSet"].text, Node(None))):
             entry.add("answers", text, key=code)
         yield entry
+
+
+def as_one_question(*parts: str) -> str:
+    *leads, last = parts
+    return " ".join([*(f"{lead}:" if lead[-1].isalnum() else lead for lead in leads if lead), last])
 
 
 def _text(item: Node) -> str:

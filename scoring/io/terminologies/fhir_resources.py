@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scoring.io.records import parse_json
 from scoring.io.sources import Source
-from scoring.io.text import opening
+from scoring.io.text import opening, read_text
 from scoring.io.xml import Element, local_name, parse_xml, root_name
 
 _JSON_TYPE = re.compile(r'"resourceType"\s*:\s*"(\w+)"')
@@ -39,10 +39,10 @@ class Node:
 
 
 def resource_types(source: Source) -> set[str]:
-    """The types that the start of a file shows."""
+    """The types that a file names. In JSON, the type may come last."""
     start = opening(source)
     if start.startswith("{"):
-        return set(_JSON_TYPE.findall(start))
+        return set(_JSON_TYPE.findall(read_text(source) if source.suffix == ".json" else start))
     return {root_name(source)} if start.startswith("<") and "http://hl7.org/fhir" in start else set()
 
 

@@ -126,7 +126,7 @@ def _add_wording(reading: Reading, questions: list[Entry], items: dict[str, Entr
                 item.scalars["wording"] = wording
                 item.values += [value for value in question.values if value[0] in {"xrefs", "answers"}]
             elif not item.scalars["wording"] and (answer := _answer_for(code, question)):
-                item.scalars["wording"] = f"{wording} {answer}"
+                item.scalars["wording"] = fhir.as_one_question(wording, answer)
     reading.report.read += len(questions)
     reading.report.count_skipped(len(questions) - len(used), "headings and questions that the item master lacks")
 

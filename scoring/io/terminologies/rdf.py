@@ -168,7 +168,10 @@ def _entry(graph: _Graph, iri: str, codes: dict[str, str]) -> Entry:
             return rest[1] if any(map(str.isdigit, code)) or rest[0][0] == "." else text
         return text if " " in text else text.replace("_", " ")
 
-    entry = Entry(code, as_name(graph.first(iri, _LABELS)) or _words(_tail(iri)))
+    label = graph.first(iri, _LABELS)
+    if label.startswith(f"{code}. "):  # a label for display, whose clean title is an alternative label
+        label = next((title for title in graph.texts(iri, "altLabel") if label.endswith(title)), label)
+    entry = Entry(code, as_name(label) or _words(_tail(iri)))
     for name in list(graph.nodes[iri]):
         if field := _FIELD_OF.get(name):
             texts = graph.texts(iri, name)

@@ -24,11 +24,11 @@ _CODE = (
 _LABEL = (
     "name preferred_term preferred_label preferred_name pref_label concept_name source_name source_label "
     "item_label display term title long_common_name field_label source_code_description question item_text "
-    "source_display long_description description short_description text"
+    "source_display long_description description short_description"
 )
 COLUMNS = (
-    Column("code", _CODE.split(), required=True, identifier=True),
-    Column("label", _LABEL.split(), required=True),
+    Column("code", _CODE.split(), required=True, identifier=True, endings=["code"]),
+    Column("label", _LABEL.split(), required=True, endings=["label", "name", "term", "description"]),
     Column(
         "parents",
         ["parent", "parent_code", "parent_codes", "parent_id", "parent_ids", "is_a", "broader"],

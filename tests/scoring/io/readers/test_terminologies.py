@@ -1,6 +1,7 @@
 import gzip
 import json
 
+import fastobo
 import networkx as nx
 import pytest
 from hypothesis import given
@@ -180,7 +181,7 @@ def test_fhir_code_system(read, links):
 
 def test_a_question_carries_its_parent_question(read):
     item = read("q.xml", QUESTIONNAIRE)[0]["F0400A"]
-    assert (item.section, item.wording) == ("Wishes", "How much do you want to read?")
+    assert (item.section, item.wording) == ("Wishes", "How much do you want: to read?")
     assert item.answers == [{"code": "1", "text": "A lot"}]
 
 
@@ -188,7 +189,7 @@ def test_the_mds_files_join_into_one_release(write):
     paths = [write("v.csv", ANSWERS), write("q.xml", QUESTIONNAIRE), write("m.csv", MASTER)]
     terminology, report = read_terminology(paths)
     item = terminology["F0400A"]
-    assert (len(terminology), item.tag, item.wording) == (1, "Code", "How much do you want to read?")
+    assert (len(terminology), item.tag, item.wording) == (1, "Code", "How much do you want: to read?")
     assert item.section.startswith("F: Preferences")
     assert [answer["text"] for answer in item.answers] == ["Much", "Not asked"]
     assert report.rejected_rows.select("file", "row").rows() == [("v.csv", 4)]
@@ -218,6 +219,26 @@ def test_a_table_merges_repeats_and_rejects_conflicts(read, links):
     assert (terminology["002"].names, links(terminology)) == (["Cortex", "Shell"], {("002", "is a", "001")})
     assert report.rejected_rows["row"].to_list() == [5, 6]
     assert "Duplicate codes" in report.warnings[0]
+
+
+def test_a_header_is_known_by_its_last_word_unless_two_could_be_meant(read):
+    assert read("t.csv", "ICD-10 Code,DiagnosisName\nM10.9,Gout\n")[0]["M10.9"].label == "Gout"
+    with pytest.raises(InputError, match="no “code” column"):
+        read("t.csv", "Old code,New code,Name\n1,2,Gout\n")
+
+
+def test_hpo_agrees_with_the_obo_foundrys_own_parser(reference_data, links):
+    path = reference_data / "terminologies" / "hpo-2020.obo.gz"
+    terminology = load_terminology(path)
+    with gzip.open(path) as stream:
+        terms = [frame for frame in fastobo.load(stream) if isinstance(frame, fastobo.term.TermFrame)]
+    clauses = [(str(term.id), clause) for term in terms for clause in term]
+    parents = {(code, "is a", str(clause.term)) for code, clause in clauses if clause.raw_tag() == "is_a"}
+    definitions = {(code, " ".join(clause.definition.split())) for code, clause in clauses if clause.raw_tag() == "def"}
+    assert {link for link in links(terminology) if link[1] == "is a"} == parents
+    assert {
+        (code, text) for code, texts in terminology.concepts.select("code", "definitions").rows() for text in texts
+    } == definitions
 
 
 @given(st.lists(st.lists(st.integers(0, 7), max_size=3), min_size=1, max_size=7))
