@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotations.corpora.models import MAX_PHRASE_LENGTH, Corpus, CorpusDeletedError, Correction
+from annotations.corpora.models import MAX_PHRASE_LENGTH, Corpus, CorpusDeletedError, Correction, MentionRun
 from annotations.projects import audit
 from annotations.projects.models import Membership, Project
 from annotations.terminologies.models import Release
@@ -23,7 +23,7 @@ def _family(release: Release) -> str:
 
 
 def current(project: Project) -> QuerySet[Correction]:
-    return project.corrections.filter(removed=None).select_related("corpus")
+    return project.corrections.filter(removed=None).select_related("corpus", "user")
 
 
 def for_release(project: Project, release: Release) -> list[Correction]:
@@ -32,6 +32,16 @@ def for_release(project: Project, release: Release) -> list[Correction]:
     codes = {row.code for row in rows if row.code}
     active = set(release.concepts.filter(code__in=codes, active=True).values_list("code", flat=True))
     return [row for row in rows if not row.code or row.code in active]
+
+
+def used_by(run: MentionRun) -> list[Correction]:
+    return list(run.corrections.select_related("corpus", "user"))
+
+
+def changed_since(run: MentionRun) -> int:
+    """How many corrections have been added, removed or deleted since the run began."""
+    then, now = set(used_by(run)), set(for_release(run.corpus.project, run.release))
+    return len(then ^ now) + run.correction_count - len(then)
 
 
 def combined(rows: Collection[Correction]) -> Corrections:

@@ -7,13 +7,13 @@ from typing import Any
 import polars as pl
 
 from annotations.corpora import finders, notes
+from annotations.corpora.markup import QUALIFIERS
 from annotations.corpora.models import MentionRun
 from scoring.mentions import Finder, compare_disambiguation, evaluate
 from scoring.progress import Progress
 
 EXAMPLES = 12  # for each concept
 _PLACE = ["start", "end", "sentence_start", "sentence_end"]
-_QUALIFIERS = ["negated", "uncertain", "family"]
 
 
 def read(run: MentionRun, name: str) -> pl.DataFrame:
@@ -46,7 +46,7 @@ def _tally(run: MentionRun, progress: Progress) -> dict[str, pl.DataFrame]:
     for (part,), listed in notes.index(run.corpus).collect().group_by("part", maintain_order=True):
         progress("Counting mentions", part / run.corpus.part_count)
         mentions = run.mentions([part])
-        counts = [pl.len().alias("mentions"), pl.col("note_id").n_unique().alias("notes"), pl.col(_QUALIFIERS).sum()]
+        counts = [pl.len().alias("mentions"), pl.col("note_id").n_unique().alias("notes"), pl.col(QUALIFIERS).sum()]
         concepts.append(mentions.group_by("code").agg(counts))
         sections.append(mentions.group_by("section").agg(counts))
         sentences = pl.read_parquet(run.folder / "found" / str(part) / "sentences.parquet", glob=False)
@@ -57,7 +57,7 @@ def _tally(run: MentionRun, progress: Progress) -> dict[str, pl.DataFrame]:
             ~pl.col("code").is_in(enough.implode()), pl.struct("code", "note_id").is_first_distinct()
         )
         fresh = fresh.join(listed.select("note_id", "number"), on="note_id", maintain_order="left")
-        examples = [_first_examples(pl.concat([*examples, fresh.select("code", "number", *_PLACE, *_QUALIFIERS)]))]
+        examples = [_first_examples(pl.concat([*examples, fresh.select("code", "number", *_PLACE, *QUALIFIERS)]))]
         enough = examples[0].group_by("code").len().filter(pl.col("len") == EXAMPLES)["code"]
 
     def total(parts: list[pl.DataFrame], key: str) -> pl.DataFrame:

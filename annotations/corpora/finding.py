@@ -141,7 +141,7 @@ def _load(run_id: int) -> MentionRun:
 
 
 def _finder(found: MentionRun, progress: Progress = silent) -> Finder:
-    used = list(found.corrections.select_related("corpus"))
+    used = corrections.used_by(found)
     if len(used) < found.correction_count:
         raise ConflictError("Some of the corrections in use were deleted with their notes. Start again.")
     return finders.finder_for(found.release, found.mention_options, used, found.learned_from, progress)

@@ -33,6 +33,9 @@ class CorpusQuerySet(models.QuerySet["Corpus"]):
     def available(self) -> CorpusQuerySet:
         return self.filter(published__isnull=False, deleted=None)
 
+    def labelled(self) -> CorpusQuerySet:
+        return self.filter(label_count__gt=0)
+
 
 class Corpus(models.Model):
     """Notes, which never change. Their text, and all that is made from it, is in `folder` and nowhere else.
@@ -120,13 +123,9 @@ class Cooccurrence(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("corpora:index", args=[self.project_id]) + "#cooccurrence"
 
-    @staticmethod
-    def folder_of(upload_id: int) -> Path:
-        return Path(settings.DATA_DIR) / "cooccurrence" / str(upload_id)
-
     @property
     def file(self) -> Path:
-        return self.folder_of(self.upload_id) / "cooccurrence.parquet"
+        return Path(settings.DATA_DIR) / "cooccurrence" / str(self.upload_id) / "cooccurrence.parquet"
 
 
 class Correction(models.Model):

@@ -1,0 +1,67 @@
+from axe_playwright_python.sync_playwright import Axe
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from annotations.corpora import corrections
+from annotations.site.samples import code_of
+
+NOTE = "😀 <b>Seen</b> today.\r\nASSESSMENT:\r\nChronic kidney disease. No edema.\r\nHas quillbrook again."
+
+
+def assert_accessible(page):
+    result = Axe().run(page)
+    assert result.violations_count == 0, result.generate_report()
+
+
+def test_find_read_and_correct_by_keyboard(page_of, researcher, make_corpus, release, run_jobs):
+    page = page_of(researcher)
+    page.goto(make_corpus([NOTE]).get_absolute_url())
+    page.get_by_role("button", name="Find concepts").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    run_jobs()
+    expect(page.get_by_role("heading", name="2 mentions of 2 concepts")).to_be_visible()
+    assert_accessible(page)
+
+    page.get_by_role("link", name="No edema.").click()
+    marks, panel = page.locator(".note-text:visible .mention"), page.get_by_role("complementary", name="Candidates")
+    expect(marks.last).to_be_focused()
+    expect(panel).to_contain_text("negated")
+    page.keyboard.press("k")
+    expect(panel).to_contain_text(code_of("Chronic kidney disease"))
+    expect(panel).to_contain_text("The phrase is part of a longer mention.")
+    assert_accessible(page)
+    page.keyboard.press("j")
+    page.keyboard.press("x")
+    expect(marks).to_have_text(["Chronic kidney disease"])
+    expect(page.get_by_text("1 newer correction")).to_be_visible()
+    page.wait_for_load_state()
+    page.keyboard.press("v")
+    expect(marks).to_have_text(["Chronic kidney disease", "edema"])
+
+    page.locator(".note-text:visible").evaluate(
+        """(note) => {
+          const at = note.lastChild.data.indexOf("quillbrook");
+          getSelection().setBaseAndExtent(note.lastChild, at, note.lastChild, at + 10);
+        }"""
+    )
+    page.keyboard.press("a")
+    expect(page.get_by_label("Phrase", exact=True)).to_have_value("quillbrook")
+    page.keyboard.type("nausea")
+    expect(page.get_by_role("option").first).to_contain_text("Nausea")
+    page.keyboard.press("Enter")
+    assert_accessible(page)
+    page.get_by_role("button", name="Save").click()
+    expect(marks).to_have_text(["Chronic kidney disease", "edema", "quillbrook"])
+    made = [(row.phrase, row.code, row.typed) for row in corrections.current(researcher.project)]
+    assert made == [("edema", "", ""), ("quillbrook", code_of("Nausea"), "")]
+
+
+def test_paste_a_note(page_of, researcher, release):
+    page = page_of(researcher, color_scheme="dark")
+    page.goto(reverse("corpora:paste", args=[researcher.project_id]))
+    page.get_by_label("Note", exact=True).fill(NOTE)
+    page.get_by_role("button", name="Find concepts").click()
+    page.get_by_role("button", name="edema").click()
+    expect(page.get_by_role("complementary", name="Candidates")).to_contain_text(code_of("Edema"))
+    expect(page.locator(".note-text:visible")).to_contain_text("😀 <b>Seen</b>")
+    assert_accessible(page)
