@@ -18,7 +18,7 @@ def _code_column(side: str, number: int) -> Column:
 PAIR_COLUMNS = (_code_column("a", 1), _code_column("b", 2))
 
 
-def _as_in_release(codes: pl.Series, terminology: Terminology) -> pl.Series:
+def as_in_release(codes: pl.Series, terminology: Terminology) -> pl.Series:
     """Each code as the release prints it, or null. Letter case is ignored where that leaves no doubt."""
     known = terminology.concepts["code"]
     if (exact := codes.is_in(known.implode())).all():
@@ -37,7 +37,7 @@ def read_pairs(
     if table.report.rejected:
         first = table.report.rejected_rows.row(0, named=True)
         raise InputError(f"{table.file}, row {first['row']}: {first['reason']}")
-    pairs = pl.DataFrame({c.name: _as_in_release(table.frame[c.name], terminology) for c in PAIR_COLUMNS})
+    pairs = pl.DataFrame({c.name: as_in_release(table.frame[c.name], terminology) for c in PAIR_COLUMNS})
     bad = pairs.select(pl.any_horizontal(pl.all().is_null())).to_series().arg_true()
     if len(bad):
         column = "code_a" if pairs["code_a"][bad[0]] is None else "code_b"

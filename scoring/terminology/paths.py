@@ -42,7 +42,8 @@ _WEIGHT_BITS = (1 << _CONCEPT) - 1
 _CONCEPT_BITS = (1 << _SIDE) - 1 - _WEIGHT_BITS
 _CONCEPT_WIDTH = _SIDE - _CONCEPT
 _SCALE = 1000
-_BATCH = 256
+_BATCH = 128
+_SLOT_BITS = 20
 
 Visits = NDArray[np.int64]
 Result = TypeVar("Result")
@@ -76,6 +77,38 @@ def _heaviest(visits: Visits, like: Visits) -> tuple[Positions, NDArray[np.bool_
     return at, (visits[at] ^ like) <= _WEIGHT_BITS
 
 
+def _slots(visits: Visits) -> Positions:
+    """A hash of each visit's pair and concept."""
+    hashed = (visits & ~(_WEIGHT_BITS | 1 << _SIDE)).view(np.uint64)
+    hashed *= np.uint64(0x9E3779B97F4A7C15)
+    hashed >>= np.uint64(64 - _SLOT_BITS)
+    return hashed.view(np.int64)
+
+
+def _meet(reached: Visits, waiting: Visits) -> tuple[Visits, Positions]:
+    """The waiting visits that the other side has reached, and the weight of the best path through each.
+
+    Nearly all visits meet nothing, and a hash table rules them out faster than a sort would.
+    """
+    slots, taken = _slots(waiting), np.zeros(1 << _SLOT_BITS, dtype=np.bool_)
+    taken[slots] = True
+    arrivals = _slots(reached)
+    likely = np.flatnonzero(taken.take(arrivals))
+    taken[arrivals[likely]] = False
+    reached, waiting = np.sort(reached[likely]), waiting[~taken.take(slots)]
+    at, met = _heaviest(reached, waiting ^ 1 << _SIDE)
+    return waiting[met], (waiting[met] & _WEIGHT_BITS) + (reached[at[met]] & _WEIGHT_BITS)
+
+
+def _new_places(reached: Visits, behind: Visits) -> Visits:
+    """The heaviest visit to each place that its side has not left behind."""
+    reached.sort()
+    fresh = np.append((reached[1:] ^ reached[:-1]) > _WEIGHT_BITS, True)
+    at, again = _heaviest(reached, behind)
+    fresh[at[again]] = False
+    return reached[fresh]
+
+
 class PathFinder:
     """Searches from both ends of many pairs at once, always widening the end that has fewer edges to follow."""
 
@@ -89,7 +122,7 @@ class PathFinder:
         scaled = terminology.edges.select((weight * _SCALE).round().cast(pl.Int64)).to_series().to_numpy()
         sources, targets = terminology.edge_ends
         starts, ends = np.concatenate([sources, targets]), np.concatenate([targets, sources])
-        order = np.argsort(starts, kind="stable")
+        order = np.sort(starts << 32 | np.arange(len(starts))) & (1 << 32) - 1  # a faster stable argsort
         size = len(terminology)
         self._edge_rows = order  # past the number of edges, an edge walked backwards
         self._arcs: Visits = (ends << _CONCEPT | np.tile(scaled, 2))[order]
@@ -132,36 +165,30 @@ class PathFinder:
         count = len(a)
         lengths, best = np.zeros(count, dtype=np.int64), np.zeros(count, dtype=np.int64)
         frontier = np.arange(2 * count) << _SIDE | np.column_stack([a, b]).ravel() << _CONCEPT
+        edges = self._degree[_concepts(frontier)].reshape(count, 2)
         behind = frontier[:0]
         length = 0
-        while len(frontier):
+        while True:
             length += 1
-            ends = frontier >> _SIDE
-            edges = np.bincount(ends, self._degree[_concepts(frontier)], 2 * count).reshape(count, 2)
-            widen = np.column_stack([edges[:, 0] <= edges[:, 1], edges[:, 0] > edges[:, 1]]).ravel()[ends]
+            widens = np.column_stack([edges[:, 0] <= edges[:, 1], edges[:, 0] > edges[:, 1]])
+            widen = widens.ravel().take(frontier >> _SIDE)
             widened, waiting = frontier[widen], frontier[~widen]
             reached = self._follow(widened)[0]
-            reached.sort()
             if rounds is not None:
                 rounds.append(widened)
 
-            at, met = _heaviest(reached, waiting ^ 1 << _SIDE)
-            meetings = waiting[met]
-            weight = (meetings & _WEIGHT_BITS) + (reached[at[met]] & _WEIGHT_BITS)
-            np.maximum.at(best, meetings >> _PAIR, weight << _CONCEPT_WIDTH | _concepts(meetings))
+            meetings, weights = _meet(reached, waiting)
+            np.maximum.at(best, meetings >> _PAIR, weights << _CONCEPT_WIDTH | _concepts(meetings))
             lengths[meetings >> _PAIR] = length
-
             open_ = lengths == 0
-            reached = reached[open_[reached >> _PAIR]]
-            if not len(reached):
-                break
-            fresh = np.append((reached[1:] ^ reached[:-1]) > _WEIGHT_BITS, True)
+            if not open_.any():
+                return lengths, best
+
             behind = np.concatenate([behind, widened])
-            behind = behind[open_[behind >> _PAIR]]
-            at, again = _heaviest(reached, behind)
-            fresh[at[again]] = False
-            frontier = np.concatenate([waiting[open_[waiting >> _PAIR]], reached[fresh]])
-        return lengths, best
+            behind, reached, waiting = (visits[open_.take(visits >> _PAIR)] for visits in (behind, reached, waiting))
+            fresh = _new_places(reached, behind)
+            ahead = np.bincount(fresh >> _SIDE, self._degree.take(_concepts(fresh)), 2 * count).reshape(count, 2)
+            frontier, edges = np.concatenate([waiting, fresh]), np.where(widens, ahead, edges)
 
     def _follow(self, visits: Visits) -> tuple[Visits, Positions]:
         """The visits that one more edge leads to, and the arc that each took."""

@@ -10,6 +10,7 @@ import polars as pl
 
 from scoring.embeddings import load_encoder
 from scoring.errors import ModelUnavailableError
+from scoring.io.notes import read_notes
 from scoring.mentions import Finder, MentionOptions, find_mentions
 from scoring.progress import Progress
 from scoring.similarity import DEFAULT_WEIGHTS, Contexts, SimilarityOptions, build_contexts
@@ -87,11 +88,10 @@ def contexts(
     found = find_mentions(inputs.notes(args, args.notes), finder, progress=progress)
     mentions = pl.concat(frame.drop("text", "start", "end") for frame in found)
 
+    notes = read_notes(args.notes, inputs.note_options(args))
+
     def chunks() -> Iterator[Chunk]:
-        return (
-            (frame, mentions.filter(pl.col("note_id").is_in(frame["note_id"].implode())))
-            for frame in inputs.notes(args, args.notes)
-        )
+        return ((frame, mentions.filter(pl.col("note_id").is_in(frame["note_id"].implode()))) for frame in notes)
 
     counted = build_contexts(chunks, terminology, chosen, progress)
     print(f"{'':<36}{'notes':>10}{'mentions':>12}{'concepts':>10}", file=sys.stderr)

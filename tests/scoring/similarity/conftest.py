@@ -12,7 +12,7 @@ WORDS = "pain swelling kidney cough rash chronic nodule fever of the severe tend
 
 
 def _corpus(notes):
-    """Notes are dicts with a `text`, in which [code] is a mention and each line a sentence, perhaps after "section:"."""
+    """Notes are dicts with a `text`, where [code] is a mention and a line is a sentence, perhaps after "section:"."""
     rows, mentions = [], []
     for number, note in enumerate(notes):
         row = {"note_id": f"n{number:03}", "patient": "", "date": None, "note_type": "", **note}
