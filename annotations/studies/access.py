@@ -1,12 +1,13 @@
 """How pages and endpoints find a study, with or without the blinding rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from annotations.projects.access import View, requires
 from annotations.projects.api.base import ProjectViewSet
@@ -22,7 +23,7 @@ def find_study(member: Membership, study_id: int) -> Study:
 
 
 def study_page(*roles: Role, blinded: bool = True) -> Callable[[View], View]:
-    """`requires`, for `view(request, member, study)`. Say `blinded=False` only if it shows no score or other's answer."""
+    """`requires`, for `view(request, member, study)`. With `blinded=False` it must show no score or answer."""
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -51,3 +52,8 @@ class StudyViewSet(ProjectViewSet):
         self.study = find_study(self.member, self.kwargs["study_id"])
         if self.blinded:
             blinding.require_sight(self.member, self.study)
+
+    def page_of(self, rows: Sequence[Any]) -> Response:
+        """A list that is worked out, and not read from one table."""
+        page = self.paginate_queryset(rows)  # type: ignore[arg-type]
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)

@@ -1,5 +1,8 @@
 """Who rates a study, and the lock under which their queues change."""
 
+from dataclasses import dataclass
+from datetime import datetime
+
 from django.db.models import Count, F, QuerySet
 from django.http import Http404
 
@@ -45,10 +48,14 @@ def may_rate(member: Membership, rater: Rater) -> bool:
     return member.is_physician and not rater.removed and not rater.unblinded
 
 
+def physicians(study: Study) -> QuerySet[Membership]:
+    return Membership.objects.holding(Role.PHYSICIAN).filter(project=study.project_id).select_related("user")
+
+
 def able_to_rate(study: Study) -> QuerySet[Membership]:
     """Everyone of whom `may_rate` holds."""
     out = study.raters.exclude(removed=False, unblinded=None).exclude(user=None).values("user")
-    return Membership.objects.holding(Role.PHYSICIAN).filter(project=study.project_id).exclude(user__in=out)
+    return physicians(study).exclude(user__in=out)
 
 
 def offer_again(study: Study, number: int = 0) -> None:
@@ -73,3 +80,34 @@ def workloads(study: Study) -> dict[int, dict[str, int]]:
         load["assigned"] += count
         load[{"": "open", "skip": "skipped"}.get(answer, "answered")] += count
     return loads
+
+
+@dataclass(frozen=True)
+class TeamMember:
+    user: int | None
+    name: str
+    simulated: bool
+    is_physician: bool
+    rates: bool
+    unblinded: datetime | None
+    assigned: int = 0
+    answered: int = 0
+    skipped: int = 0
+    open: int = 0
+
+
+def team(study: Study) -> list[TeamMember]:
+    """The project's physicians, and anyone else who has pairs in the study."""
+    members, loads = {member.user_id: member for member in physicians(study)}, workloads(study)
+    rows = [
+        rater for rater in study.raters.all() if rater.user_id in members or loads.get(rater.pk, {}).get("assigned")
+    ]
+    for user_id in members.keys() - {rater.user_id for rater in rows}:
+        user = members[user_id].user
+        rows.append(Rater(user=user, name=str(user), simulated=user.is_simulated))
+    found = []
+    for rater in sorted(rows, key=lambda rater: rater.name):
+        member = members.get(rater.user_id or 0)
+        standing = (member is not None, member is not None and may_rate(member, rater), rater.unblinded)
+        found.append(TeamMember(rater.user_id, rater.name, rater.simulated, *standing, **loads.get(rater.pk, {})))
+    return found

@@ -10,6 +10,7 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from annotations.corpora.models import Corpus, MentionRun
 from annotations.jobs.models import Job
 from annotations.projects.models import Project, User
 from annotations.terminologies.models import MAX_CODE_LENGTH, Release
@@ -76,7 +77,11 @@ class Study(models.Model):
 
     source = models.CharField("pairs", max_length=10, choices=Source, default=Source.NOTES)
     release = models.ForeignKey(Release, models.PROTECT, related_name="+", verbose_name="terminology")
-    corpus_name = models.CharField(max_length=200, blank=True, help_text="Stays when the notes are deleted.")
+    snomed = models.ForeignKey(
+        Release, models.PROTECT, null=True, blank=True, related_name="+", help_text="For the paths of UMLS concepts."
+    )
+    corpus = models.ForeignKey(Corpus, models.PROTECT, null=True, blank=True, related_name="+", verbose_name="notes")
+    mention_run = models.ForeignKey(MentionRun, models.PROTECT, null=True, related_name="+")
     options = models.JSONField(default=dict, help_text="The filters, method, weights and seed.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+", help_text="Its latest run.")
 
@@ -126,6 +131,11 @@ class Study(models.Model):
     @property
     def is_running(self) -> bool:
         return self.job is not None and self.job.is_open
+
+    @property
+    def has_notes(self) -> bool:
+        """Whether it was made from notes that are still here."""
+        return self.mention_run_id is not None and self.corpus is not None and not self.corpus.deleted
 
     @property
     def has_simulated_raters(self) -> bool:

@@ -13,7 +13,7 @@ from annotations.studies.frames import PAIR_TEXT
 from annotations.studies.models import Pair, Pool, Study
 from scoring.progress import Progress, silent
 from scoring.similarity.measures import MEASURES
-from scoring.terminology.paths import shortest_path
+from scoring.terminology.paths import shortest_paths
 
 PRACTICE_PAIRS = 3
 _DEFAULTS = {"pool": Pool.MAIN.value, "bracket": "", "found_by": "list"}
@@ -30,9 +30,10 @@ def _lots(seed: int, *columns: pl.Series) -> pl.Series:
     return pl.Series([hashlib.md5(repr((seed, row)).encode()).digest() for row in zip(*columns, strict=True)])
 
 
-def _path(study: Study, code_a: str, code_b: str, weights: Any) -> list[dict[str, Any]] | None:
-    steps = shortest_path(study.release.terminology(), code_a, code_b, weights)
-    return None if steps is None else [vars(step) for step in steps]
+def _paths(study: Study, pairs: pl.DataFrame, progress: Progress = silent) -> list[list[dict[str, Any]] | None]:
+    codes, weights = (pairs["code_a"].to_list(), pairs["code_b"].to_list()), study.similarity_options.weights
+    found = shortest_paths(study.release.terminology(), *codes, weights, progress)
+    return [None if steps is None else [vars(step) for step in steps] for steps in found]
 
 
 def discard_unpublished(study: Study) -> None:
@@ -45,11 +46,7 @@ def write(study: Study, scored: pl.DataFrame, progress: Progress = silent) -> No
     options, measures = study.similarity_options, [name for name in MEASURES if name in scored.columns]
     absent = {name: pl.lit(value) for name, value in _DEFAULTS.items() if name not in scored.columns}
     scored = scored.with_columns(**absent).sort(_lots(options.seed, scored["code_a"], scored["code_b"]))
-    paths = []
-    for done, codes in enumerate(scored.select("code_a", "code_b").iter_rows()):
-        progress("Tracing paths", done / scored.height)
-        path = _path(study, *codes, options.weights)  # type: ignore[call-arg]
-        paths.append(None if path is None else json.dumps(path))
+    paths = [None if path is None else json.dumps(path) for path in _paths(study, scored, progress)]
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for done, row in enumerate(scored.select(*PAIR_TEXT, pl.struct(measures).struct.json_encode()).iter_rows()):
@@ -69,7 +66,7 @@ def practice_pairs(study: Study, scored: pl.DataFrame) -> list[dict[str, Any]]:
     far = pl.DataFrame({"code_a": codes, "code_b": codes.shift()}).drop_nulls()
     near, far = (in_code_order(it).join(scored, on=it.columns, how="anti", maintain_order="left") for it in (near, far))
     chosen = pl.concat([near[:1], far[:1], near[1:2], far[1:3]]).unique(maintain_order=True).head(PRACTICE_PAIRS)
-    return [{"code_a": a, "code_b": b, "path": _path(study, a, b, options.weights)} for a, b in chosen.iter_rows()]
+    return [row | {"path": path} for row, path in zip(chosen.to_dicts(), _paths(study, chosen), strict=True)]
 
 
 def publish(study: Study, scored: pl.DataFrame, **findings: object) -> None:

@@ -12,7 +12,6 @@ from annotations.projects import audit, bulk
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership, User
 from annotations.studies import frames, raters
-from annotations.studies.dashboard import hooks
 from annotations.studies.models import Answer, Assignment, Rater, Rating, Ruling, Study
 from annotations.studies.models.ratings import MAX_COMMENT
 from annotations.studies.services.pairs import in_code_order
@@ -101,7 +100,6 @@ def record_ratings(
     bulk.insert_rows(Rating, history.columns, history.iter_rows())
     _recount(study, list(people.values()))
     audit.record(member, "recorded ratings", study, ratings=rows.height, raters=[r.name for r in people.values()])
-    hooks.ratings_changed(study)
     return rows.height
 
 
@@ -117,4 +115,3 @@ def record_rulings(member: Membership, study: Study, rulings: pl.DataFrame) -> N
             for pair_id, answer in rows.iter_rows()
         )
         raters.revise(study)
-        hooks.ratings_changed(study)

@@ -1,0 +1,139 @@
+"""Concept groups: those that follow from the answers, and those that a researcher has named or edited."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+from uuid import UUID
+
+import polars as pl
+from django.db import transaction
+
+from annotations.projects import audit
+from annotations.projects.errors import ConflictError
+from annotations.projects.models import Membership
+from annotations.studies import frames, raters
+from annotations.studies.models import Group, Pool, Study
+from annotations.studies.services import runs
+from scoring.errors import InputError
+from scoring.similarity.groups import concept_groups, missing_pairs
+
+MAX_GROUP = 200
+RESERVED_NAMES = ("patient", "note_id")  # the first column of a count matrix
+
+
+@dataclass(frozen=True)
+class ShownGroup:
+    id: int | None  # None unless a researcher has saved it
+    name: str
+    concepts: list[dict[str, str]]  # code, label
+    merged: bool
+    rests_on_maybe: bool
+    unrated: int  # pairs within it that have no consensus
+    rejected: int
+
+    @property
+    def codes(self) -> list[str]:
+        return [concept["code"] for concept in self.concepts]
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    groups: list[ShownGroup]
+    verdicts: pl.DataFrame  # pair, code_a, code_b, score, verdict: the pairs with a consensus
+    labels: Mapping[str, str]
+
+    @property
+    def merged(self) -> list[ShownGroup]:
+        return [group for group in self.groups if group.merged]
+
+    def holding(self, code: str) -> ShownGroup | None:
+        return next((group for group in self.groups if code in group.codes), None)
+
+
+@lru_cache(maxsize=4)
+def _grouping(study: Study, uid: UUID, revision: int) -> Grouping:
+    judged, saved = frames.judged(study), list(study.groups.all())
+    verdicts = judged.drop_nulls("verdict").select("pair", "code_a", "code_b", "score", "verdict")
+    placed = [code for group in saved for code in group.codes]
+    labels = {code: concept.label for code, concept in study.release.find(placed).items()}
+    for side in "ab":
+        labels |= dict(judged.select(f"code_{side}", f"label_{side}").unique().iter_rows())
+    known = {(a, b): verdict for a, b, verdict in verdicts.select("code_a", "code_b", "verdict").iter_rows()}
+
+    def shown(pk: int | None, name: str, codes: Sequence[str], merged: bool, maybe: bool | None = None) -> ShownGroup:
+        within = [known.get(pair) for pair in combinations(sorted(codes), 2)]
+        concepts = [{"code": code, "label": labels[code]} for code in sorted(codes, key=labels.__getitem__)]
+        maybe = "maybe" in within if maybe is None else maybe
+        return ShownGroup(pk, name, concepts, merged, maybe, within.count(None), within.count("no"))
+
+    groups = [shown(group.pk, group.name, group.codes, group.merged) for group in saved]
+    names = {*RESERVED_NAMES, *(group.name for group in saved)}
+    free = verdicts.filter(~pl.col("code_a").is_in(placed), ~pl.col("code_b").is_in(placed))
+    for found in concept_groups(free, study.chain_groups):
+        code = min(found.codes, key=lambda code: len(labels[code]))  # the shortest label is usually the most general
+        name = f"{labels[code]} ({code})" if labels[code] in names else labels[code]
+        names.add(name)
+        groups.append(shown(None, name, found.codes, True, found.rests_on_maybe))
+    return Grouping(sorted(groups, key=lambda group: (-len(group.concepts), group.name)), verdicts, labels)
+
+
+def grouping(study: Study) -> Grouping:
+    """Saved groups stand as they are. The other concepts are grouped by their pairs' consensus."""
+    return _grouping(study, study.uid, study.revision)
+
+
+def missing(study: Study) -> pl.DataFrame:
+    """The pairs whose rating could complete a group or join two. `waiting` marks those already in the study."""
+    found = grouping(study)
+    apart = [code for group in found.groups if not group.merged for code in group.codes]
+    verdicts = found.verdicts.filter(~pl.col("code_a").is_in(apart), ~pl.col("code_b").is_in(apart))
+    wanted = missing_pairs(verdicts, [group.codes for group in found.merged])
+    present = frames.scored_pairs(study).select("code_a", "code_b", waiting=True)
+    return wanted.join(present, on=["code_a", "code_b"], how="left", maintain_order="left").with_columns(
+        pl.col("waiting").fill_null(False),
+        **{f"label_{side}": pl.col(f"code_{side}").replace(found.labels) for side in "ab"},
+    )
+
+
+def offer_missing(member: Membership, study: Study) -> Study:
+    """Add the missing pairs to the raters' queues."""
+    wanted = missing(study).filter(~pl.col("waiting"))
+    if wanted.is_empty():
+        raise ConflictError("Every pair that a group needs is already in the study.")
+    added = wanted.select("code_a", "code_b", pool=pl.lit(Pool.ADDED.value), found_by=pl.lit("group"))
+    return runs.deliver(member, study, added)
+
+
+@transaction.atomic
+def save_group(
+    member: Membership, study: Study, name: str, codes: Sequence[str], merged: bool = True, group_id: int | None = None
+) -> Group:
+    """Fix a group's name and members, whatever answers arrive later."""
+    study, codes = raters.locked(study), sorted(set(codes))
+    if not 0 < len(codes) <= MAX_GROUP:
+        raise InputError(f"A group needs from 1 to {MAX_GROUP} concepts.")
+    concepts = study.release.find(codes)
+    if unknown := set(codes) - set(concepts):
+        raise InputError(f"The code {min(unknown)[:40]} is not in {study.release}.")
+    others = study.groups.exclude(pk=group_id)
+    if name in RESERVED_NAMES or others.filter(name=name).exists():
+        raise InputError(f"The name “{name}” is taken. Choose another.")
+    for other in others:
+        if shared := set(codes) & set(other.codes):
+            raise InputError(f"{concepts[min(shared)]} is in the group “{other}”. Take it out of that one first.")
+    group = study.groups.filter(pk=group_id).first() or Group(study=study)
+    group.name, group.codes, group.merged = name, codes, merged
+    group.save()
+    raters.revise(study)
+    audit.record(member, "saved a group", study)
+    return group
+
+
+@transaction.atomic
+def reset_group(member: Membership, study: Study, group_id: int) -> None:
+    """Let the answers group its concepts again."""
+    study = raters.locked(study)
+    if study.groups.filter(pk=group_id).delete()[0]:
+        raters.revise(study)
+        audit.record(member, "reset a group", study)
