@@ -25,15 +25,18 @@ const saveAs = (format) => ({
     Plotly.downloadImage(chart, { format, filename: chart.id || "chart", scale: format === "png" ? 3 : 1 }),
 });
 
+// One object for every call: Plotly starts a chart afresh when its configuration changes.
+const CONFIG = {
+  responsive: true,
+  displaylogo: false,
+  showSendToCloud: false, // by default Plotly offers to upload the chart
+  modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"], [saveAs("svg"), saveAs("png")]],
+};
+
 /** Draw or redraw. Zoom, selection and hidden traces stay as they were. */
 export function drawChart(element, figure) {
   drawn.set(element, figure);
-  return Plotly.react(element, figure.data, { ...structuredClone(figure.layout), template: template() }, {
-    responsive: true,
-    displaylogo: false,
-    showSendToCloud: false, // by default Plotly offers to upload the chart
-    modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"], [saveAs("svg"), saveAs("png")]],
-  });
+  return Plotly.react(element, figure.data, { ...structuredClone(figure.layout), template: template() }, CONFIG);
 }
 
 function drawDeclared() {

@@ -15,5 +15,5 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, as in production, so that threads contend for it as they really do.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
 DATABASES["default"]["CONN_MAX_AGE"] = 0
-CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "memory://", "memory"
+CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "memory://localhost", "memory"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

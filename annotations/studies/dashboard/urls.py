@@ -1,10 +1,12 @@
-from django.shortcuts import render
-from django.urls import path
+from django.urls import include, path
 
-from annotations.projects.models import Role
-from annotations.studies.access import study_page
+from annotations.studies.dashboard import views
 
-stub = study_page(Role.RESEARCHER)(
-    lambda request, member, study: render(request, "studies/base.html", {"study": study})
-)
-urlpatterns = [path("studies/<int:study_id>/dashboard/", stub, name="dashboard")]
+pages = [
+    path("", views.dashboard, name="dashboard"),
+    path("changes/", views.changes, name="changes"),
+    path("cell/", views.cell, name="cell"),
+    path("ranking/", views.ranking, name="ranking"),
+    path("comparison/", views.comparison, name="comparison"),
+]
+urlpatterns = [path("studies/<int:study_id>/dashboard/", include(pages))]

@@ -1,0 +1,52 @@
+"""The learned model. A worker refits it when someone looks at a study with new ratings, so raters pay nothing."""
+
+from dataclasses import astuple
+
+from annotations.jobs.models import Queue
+from annotations.jobs.registry import task
+from annotations.jobs.run import Run
+from annotations.jobs.services import enqueue
+from annotations.studies import frames
+from annotations.studies.dashboard.choices import Choice
+from annotations.studies.models import Fit, Study
+from scoring.similarity import MEASURES
+from scoring.stats.consensus import Maybe, Policy, Rule
+from scoring.stats.estimate import Estimate, to_json
+from scoring.stats.learned import LearnedModel, learn
+from scoring.stats.scores import JudgedPairs
+
+NOT_YET = LearnedModel(Estimate.undefined("A worker is fitting the model."))
+
+
+def judged_pairs(study: Study, policy: Policy) -> JudgedPairs:
+    distances = [name for name, measure in MEASURES.items() if not measure.higher_is_similar]
+    return JudgedPairs(frames.judged(study, policy), policy, study.measures or [Choice.measure], distances)
+
+
+def _key(policy: Policy, pool: str) -> str:
+    return " ".join(map(str, (*astuple(policy), pool)))
+
+
+def fit_now(study: Study, policy: Policy, pool: str) -> LearnedModel:
+    return learn(judged_pairs(study, policy), pool=pool, seed=study.similarity_options.seed)
+
+
+@task(Queue.SHORT)
+def refit(run: Run, study_id: int, maybe: str, rule: str, required: int, pool: str) -> None:
+    policy = Policy(Maybe(maybe), Rule(rule), required)
+    study = Study.objects.filter(pk=study_id).first()
+    if study is None or study.fits.filter(policy=_key(policy, pool), revision=study.revision).exists():
+        return
+    fitted = {"revision": study.revision, "model": to_json(fit_now(study, policy, pool))}
+    with run.finishing():
+        Fit.objects.update_or_create(study=study, policy=_key(policy, pool), defaults=fitted)
+
+
+def latest_model(study: Study, choice: Choice) -> tuple[LearnedModel, bool]:
+    """The last fit, and whether it has seen every rating. If it has not, a new one is asked for."""
+    fit = study.fits.filter(policy=_key(choice.policy, choice.pool)).first()
+    current = fit is not None and fit.revision >= study.revision
+    if not current:
+        arguments = {"study_id": study.pk, "pool": choice.pool, **to_json(choice.policy)}
+        enqueue(refit, study.project, f"Learn from the ratings of “{study}”", **arguments)
+    return (LearnedModel(**fit.model | {"auc": Estimate(**fit.model["auc"])}) if fit else NOT_YET), current

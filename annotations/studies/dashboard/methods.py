@@ -1,0 +1,78 @@
+"""A methods paragraph for a paper, from the settings that a study really ran with."""
+
+from collections.abc import Iterator
+
+from annotations.studies.dashboard.choices import title_of
+from annotations.studies.models import Pool, Study
+from scoring.stats.accuracy import METHOD, AccuracyFigures
+from scoring.stats.agreement import AgreementFigures
+from scoring.stats.learned import LEARNED
+
+
+def _candidates(study: Study) -> Iterator[str]:
+    options = study.similarity_options
+    if study.funnel:
+        first, last = study.funnel[0], study.funnel[-1]
+        yield f"Concepts of {study.release} were found in {first['notes']:,} clinical notes."
+        left_out = f"the sections {', '.join(options.sections_left_out)} and " if options.sections_left_out else ""
+        yield (
+            f"After filtering by kind of concept and note type, and leaving out {left_out}concepts with fewer than "
+            f"{options.min_mentions} mentions, {last['mentions']:,} mentions of {last['concepts']:,} concepts remained."
+        )
+    if study.source == Study.Source.LIST:
+        yield f"The {study.pair_count:,} pairs of {study.release} concepts came from a list."
+    elif study.note_threshold is not None:
+        yield (
+            f"Of {study.compared:,} possible pairs, those with a note-context cosine of at least "
+            f"{study.note_threshold:.2f} were kept."
+        )
+    elif study.compared:
+        yield f"Of {study.compared:,} possible pairs, up to {options.top:,} with the best scores were kept."
+    for bracket in study.brackets:
+        yield "A random {sampled:,} of the {size:,} pairs in the bracket {name} were added.".format(**bracket)
+    if options.method == "paper":
+        yield "A pair's score was the mean of its note, ontological and definitional similarities, where defined."
+    else:
+        model = f"with the embedding model {study.model}" if study.model else "without an embedding model"
+        yield f"Pairs were scored by simweb's default method, {model}."
+    weights = ", ".join(f"{kind.replace('_', ' ')} {weight:g}" for kind, weight in sorted(options.weights.items()))
+    yield (
+        f"Ontological paths used the edge weights {weights}, less {options.step_penalty:g} for each further step. "
+        f"The random seed was {options.seed}."
+    )
+
+
+def _rating(study: Study, agreement: AgreementFigures) -> Iterator[str]:
+    yield (
+        f"Raters (n = {len(agreement.raters)}) gave {agreement.ratings:,} answers of yes, no or maybe to the question "
+        f"“{study.asked}”"
+    )
+    here = set(study.ratings.order_by().values_list("path_shown", flat=True).distinct()[:3])
+    if shown := here - {None}:
+        diagram = {1: "with" if True in shown else "without", 2: "for some pairs with"}[len(shown)]
+        yield (
+            f"In simweb they saw definitions and synonyms, {diagram} a path diagram, in random order, "
+            "blind to the scores and to each other."
+        )
+    if None in here:
+        yield f"{'Some' if shown else 'The'} ratings were made elsewhere and imported."
+    if study.has_simulated_raters:
+        yield "The raters include simulated ones, so these figures say nothing about people."
+
+
+def methods_paragraph(study: Study, agreement: AgreementFigures, accuracy: AccuracyFigures) -> str:
+    pool = "main pool" if accuracy.pool == Pool.MAIN else "bracket samples"
+    sentences = [*_candidates(study), *_rating(study, agreement), str(accuracy.policy)]
+    if accuracy.policy != study.policy:
+        sentences.append("This is a sensitivity analysis: another policy was set before rating began.")
+    sentences += [
+        f"Accuracy was measured on the {accuracy.pairs:,} such pairs of the {pool}, of which {accuracy.similar:,} were "
+        f"similar, and each measure was tested against “{title_of(accuracy.reference)}”.",
+        METHOD,
+    ]
+    if LEARNED in accuracy.measures:
+        sentences.append(
+            "A logistic regression on all measures was evaluated out of fold, with no concept shared between training "
+            "and test pairs."
+        )
+    return " ".join(sentences)
