@@ -1,6 +1,6 @@
 """A project's aliases and stop phrases."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -20,6 +20,11 @@ from scoring.mentions.options import plain
 def _family(release: Release) -> str:
     """An alias carries over to other releases of a terminology that has a prefix. A bare table's codes are its own."""
     return release.prefix or release.checksum
+
+
+def _is_under(release: Release, code: str, roots: Sequence[str]) -> bool:
+    terminology = release.terminology()
+    return bool(terminology.scope(roots)[terminology.positions([code])[0]])
 
 
 def current(project: Project) -> QuerySet[Correction]:
@@ -63,8 +68,12 @@ def add(
     code: str = "",
     negated: bool = False,
     corpus: Corpus | None = None,
+    roots: Sequence[str] = (),
 ) -> Correction:
-    """Say that a phrase means `code` or, without one, nothing. `corpus` is where the phrase was taken from."""
+    """Say that a phrase means `code` or, without one, nothing. `corpus` is where the phrase was taken from.
+
+    A run ignores an alias of a concept that it does not look for, so one that is outside `roots` is refused.
+    """
     phrase = " ".join(phrase.replace("\0", " ").split())
     if not any(character.isalnum() for character in phrase):
         raise InputError("The phrase needs at least one word.")
@@ -79,6 +88,11 @@ def add(
         concept = release.find([code]).get(code)
         if concept is None or not concept.active:
             raise InputError(f"{release} has no active concept with that code.")
+        if roots and not _is_under(release, code, roots):
+            raise InputError(
+                f"“{concept.label}” is not among the concepts that were looked for in these notes. "
+                "Choose another, or first find concepts in the whole terminology."
+            )
         correction.terminology, correction.code, correction.label = _family(release), code, concept.label
         correction.negated = negated
         replaced = replaced.filter(terminology=correction.terminology)

@@ -37,7 +37,6 @@ def delete_corpus(member: Membership, corpus: Corpus) -> None:
 
 def erase(corpus: Corpus) -> None:
     """Put an empty file in the folder's place, so that a job that is still running can never write there again."""
-    finders.forget()
     for _ in range(ERASE_TRIES):
         shutil.rmtree(corpus.folder, ignore_errors=True)
         with suppress(FileExistsError):
@@ -52,6 +51,7 @@ def erase(corpus: Corpus) -> None:
 
 def sweep() -> None:
     """Finish any deletion that was cut short, and drop the runs that no study or job needs, to free their releases."""
+    finders.forget()  # every idle worker comes by here, so none keeps words of deleted notes in memory
     for corpus in Corpus.objects.exclude(deleted=None):
         if not corpus.folder.is_file():
             erase(corpus)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from functools import lru_cache
+from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +14,8 @@ from annotations.terminologies.models import Release
 from scoring.mentions import Corrections, Finder, Links, MentionOptions, learn
 from scoring.progress import Progress, silent
 from scoring.terminology import Terminology
+
+METHOD = version("simweb")  # a later version may find other mentions, so it reuses nothing
 
 # The clinical branches of terminologies that also hold qualifiers, modifiers and metadata, whose names are plain words.
 CLINICAL_ROOTS = {
@@ -31,8 +34,9 @@ def default_options(release: Release) -> MentionOptions:
 
 
 @lru_cache(maxsize=3)
-def _finder(terminology: Terminology, options: MentionOptions, phrases: Corrections) -> Finder:
-    return Finder(terminology, options, phrases)
+def _shelf(terminology: Terminology, options: MentionOptions, phrases: Corrections) -> list[Finder]:
+    """Where such a finder is kept. The caller builds it, so that a job can report progress and be cancelled."""
+    return []
 
 
 @lru_cache(maxsize=3)
@@ -42,7 +46,7 @@ def _links(finder: Finder, counts: Path | None) -> Links:
 
 def forget() -> None:
     """A finder remembers its aliases, and words that it has read."""
-    _finder.cache_clear()
+    _shelf.cache_clear()
     _links.cache_clear()
 
 
@@ -52,7 +56,7 @@ def _learned(labelled: Corpus, release: Release, options: MentionOptions, progre
         (folder / "corrections.json").write_text(json.dumps(learned.to_json()), encoding="utf-8")
 
     with labelled.in_use():
-        folder = labelled.derived("learned", [release.checksum, asdict(options)], build)
+        folder = labelled.derived("learned", [METHOD, release.checksum, asdict(options)], build)
         return Corrections.from_json(json.loads((folder / "corrections.json").read_text(encoding="utf-8")))
 
 
@@ -65,8 +69,10 @@ def finder_for(
 ) -> Finder:
     """Researchers' corrections overrule what was learned."""
     learned = _learned(learned_from, release, options, progress) if learned_from else Corrections()
-    progress("Building the dictionary")
-    return _finder(release.terminology(), options, learned | corrections.combined(rows))
+    recipe = release.terminology(), options, learned | corrections.combined(rows)
+    if not (shelf := _shelf(*recipe)):
+        shelf.append(Finder(*recipe, progress))
+    return shelf[0]
 
 
 def counts_file(run: MentionRun) -> Path:

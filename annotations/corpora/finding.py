@@ -55,7 +55,7 @@ def plan(
     used = corrections.for_release(corpus.project, release)
     inputs = {"release": release, "cooccurrence": cooccurrence, "learned_from": learned_from}
     found, is_new = corpus.runs.get_or_create(
-        key=fingerprint([row and row.pk for row in (*inputs.values(), *used)], asdict(options)),
+        key=fingerprint(finders.METHOD, [row and row.pk for row in (*inputs.values(), *used)], asdict(options)),
         defaults={**inputs, "options": asdict(options), "correction_count": len(used)},
     )
     if is_new:

@@ -8,8 +8,9 @@ const problem = dialog?.querySelector("[role=alert]");
 /** Without a `code`, the phrase becomes a stop phrase. */
 export async function saveCorrection(correction) {
   const { url, release, corpus } = dialog.dataset;
+  const roots = JSON.parse(document.getElementById("roots").textContent) ?? [];
   try {
-    await api(url, { release, corpus, ...correction });
+    await api(url, { release, corpus, roots, ...correction });
   } catch ({ message }) {
     return dialog.open ? complain(message) : toast(message);
   }
@@ -23,13 +24,14 @@ function complain(message) {
   Object.assign(problem, { textContent: message, hidden: false });
 }
 
-export function askMeaning(phrase) {
+/** The dialog opens on the concept or, with `never`, on the button that stops the phrase. */
+export function askMeaning(phrase, { never = false } = {}) {
   form.reset();
   form.elements.code.value = "";
   form.elements.phrase.value = phrase.replace(/\s+/g, " ").trim();
   problem.hidden = true;
   dialog.showModal();
-  if (form.elements.phrase.value) form.querySelector("[role=combobox]").focus();
+  if (form.elements.phrase.value) form.querySelector(never ? "[value=never]" : "[role=combobox]").focus();
 }
 
 form?.addEventListener("submit", (event) => {

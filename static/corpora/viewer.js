@@ -32,7 +32,7 @@ function candidateItem(span, candidate) {
   const values = {
     ...candidate,
     fate: chosen ? "Chosen" : rule ? "Removed" : "Outscored",
-    source: [candidate.source, candidate.group].filter(Boolean).join(" · "),
+    source: candidate.source || viewer.dataset.terminology,
     scores: scores.map((name) => `${name.toUpperCase()} ${candidate[name].toFixed(2)}`).join(" · "),
     context: ["negated", "uncertain", "family"].filter((name) => candidate[name]).join(", "),
     rule: rule ? `${rule[0].toUpperCase()}${rule.slice(1)}. ${candidate.reason}` : "",
@@ -46,7 +46,7 @@ function candidateItem(span, candidate) {
 }
 
 const correct = (span) => askMeaning(span.text);
-const never = (span) => saveCorrection({ phrase: span.text });
+const never = (span) => askMeaning(span.text, { never: true });
 
 function spanSection(span) {
   const section = filled("span-template", span, { correct: () => correct(span), never: () => never(span) });

@@ -32,6 +32,7 @@ def test_find_read_and_correct_by_keyboard(page_of, researcher, make_corpus, rel
     assert_accessible(page)
     page.keyboard.press("j")
     page.keyboard.press("x")
+    page.keyboard.press("Enter")
     expect(marks).to_have_text(["Chronic kidney disease"])
     expect(page.get_by_text("1 newer correction")).to_be_visible()
     page.wait_for_load_state()

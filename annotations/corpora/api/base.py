@@ -27,5 +27,5 @@ class ResearcherViewSet(ProjectViewSet):
         fill: Callable[[list[Row]], list[Row]] = list,
     ) -> Response:
         """A page of a frame. `fill` adds to the rows of that page alone."""
-        page = self.paginate_queryset(FrameRows(listed.rows))
-        return self.get_paginated_response(serializer(fill(list(page or [])), many=True).data)
+        page: Any = self.paginate_queryset(FrameRows(listed.rows))  # type: ignore[arg-type]
+        return self.get_paginated_response(serializer(fill(page), many=True).data)

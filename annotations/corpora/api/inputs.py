@@ -1,7 +1,7 @@
 """What a request may hold."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import QuerySet
 from rest_framework import serializers as s
@@ -24,17 +24,17 @@ class Reference(s.PrimaryKeyRelatedField):  # type: ignore[type-arg]
         super().__init__(queryset=queryset, pk_field=s.IntegerField(min_value=1, max_value=MAX_ID), **options)
 
     def get_queryset(self) -> QuerySet[Any]:
-        rows: QuerySet[Any] = super().get_queryset()
+        rows = cast(QuerySet[Any], super().get_queryset())
         return rows.filter(project=self.context.get("project")) if self.in_project else rows
 
 
+def _codes(help_text: str) -> s.ListField:
+    code = s.CharField(max_length=MAX_CODE_LENGTH)
+    return s.ListField(child=code, max_length=MAX_ROOTS, required=False, help_text=help_text)
+
+
 class MentionOptionsSerializer(s.Serializer[Any]):
-    roots = s.ListField(
-        child=s.CharField(max_length=MAX_CODE_LENGTH),
-        max_length=MAX_ROOTS,
-        required=False,
-        help_text="Look only below these codes. Leave it out for the clinical branches; [] is the whole terminology.",
-    )
+    roots = _codes("Look only below these codes. Leave it out for the clinical branches; [] is the whole terminology.")
     pipeline = s.ChoiceField(PIPELINES, required=False)
     disambiguation = s.ChoiceField(DISAMBIGUATIONS, required=False)
     nested = s.BooleanField(required=False)
@@ -71,6 +71,7 @@ class NewCorrectionSerializer(s.Serializer[Any]):
     code = s.CharField(max_length=MAX_CODE_LENGTH, default="", allow_blank=True, help_text="Empty for a stop phrase.")
     release = Reference(Release.objects.published(), in_project=False, required=False, help_text="Of the code.")
     negated = s.BooleanField(default=False, help_text="The phrase denies the concept.")
+    roots = _codes("Refuse a code that is not under one of these, such as a run's own.")
     corpus = Reference(
         Corpus.objects.available(),
         required=False,

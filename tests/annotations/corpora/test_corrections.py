@@ -67,6 +67,7 @@ def test_a_phrase_stays_text_on_the_page(researcher, client, url, release):
         ({"phrase": "..."}, "one word"),
         ({"phrase": "a " * 20}, "at most"),
         ({"phrase": "edema", "code": "nope"}, "no active concept"),
+        ({"phrase": "puffy", "code": samples.code_of("Edema"), "roots": [samples.code_of("Nausea")]}, "not among"),
         ({"phrase": "edema", "corpus": 999}, "corpus"),
     ],
 )

@@ -9,6 +9,8 @@ from annotations.corpora import corrections, deletion
 from annotations.corpora.models import Corpus, CorpusDeletedError
 from annotations.imports import services as imports
 from annotations.jobs.models import Job
+from annotations.studies.models import Rating
+from annotations.studies.services.studies import start_study
 from scoring.cache import cache_root
 from scoring.mentions import Finder
 
@@ -86,6 +88,22 @@ def test_a_waiting_job_fails_clearly_and_the_release_is_freed(labelled, release,
     assert "have been deleted" in Job.objects.get(state="failed").error
     deletion.sweep()
     assert not labelled.runs.exists()
+
+
+def test_a_study_and_its_ratings_stay(
+    corpus, release, researcher, owner, give_answers, run_jobs, client, url, settings
+):
+    study = start_study(researcher, release, corpus, {"lexical": True, "top": 20}, name="Study", population="CKD")
+    run_jobs()
+    study.refresh_from_db()
+    give_answers(study, "Ann", count=5)
+    assert list(corpus.folder.glob("derived/*/*"))
+
+    deletion.delete_corpus(owner, corpus)
+    assert not list(settings.DATA_DIR.glob("corpora/*/*"))
+    assert (study.pairs.count(), Rating.objects.count()) == (20, 5)
+    pages = [study.get_absolute_url(), url("studies:pair", study.pk, study.pairs.first().pk)]
+    assert {client.get(page).status_code for page in pages} == {200}
 
 
 def test_a_deletion_that_was_cut_short_is_finished(labelled, traces):

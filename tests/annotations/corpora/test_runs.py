@@ -35,7 +35,7 @@ def test_figures_match_a_plain_count(mention_run, client, url):
     figures = client.get(url("api:mention-run-figures", mention_run.pk)).json()
 
     for rows, key in ((concepts, "code"), (figures["sections"], "section"), (figures["note_types"], "note_type")):
-        assert {row[key]: row["mentions"] for row in rows} == Counter(mention[key] for mention in mentions)
+        assert Counter({row[key]: row["mentions"] for row in rows}) == Counter(mention[key] for mention in mentions)
     commonest = [mention for mention in mentions if mention["code"] == concepts[0]["code"]]
     assert concepts[0]["notes"] == len({mention["note_id"] for mention in commonest})
     assert concepts[0]["negated"] == sum(mention["negated"] for mention in commonest)
