@@ -3,7 +3,7 @@
 `distances` is a square matrix of how far apart two answers are, from 0 to 1. Intervals take pairs as independent.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,6 +50,19 @@ def cohen_kappas(tables: Floats, distances: Floats) -> list[Estimate]:
     variances = ((shares * influence**2).sum(axis=(1, 2)) - observed**2) / (np.maximum(sizes, 1) * chance**2)
     figures = zip(observed.tolist(), expected.tolist(), variances.tolist(), sizes.astype(int).tolist(), strict=True)
     return [_estimate(*figure) for figure in figures]
+
+
+def nominal_kappa(first: Sequence[str], second: Sequence[str]) -> Estimate:
+    """Cohen's unweighted kappa as above, but with no confusion table, for raters who choose among thousands of codes."""
+    if not (n := len(first)):
+        return Estimate.undefined(NO_OVERLAP)
+    names, numbered = np.unique([*first, *second], return_inverse=True)
+    one, other = numbered[:n], numbered[n:]
+    rows, columns = (np.bincount(choices, minlength=len(names)) / n for choices in (one, other))
+    observed, expected = float((one != other).mean()), float(1 - rows @ columns)
+    chance = max(expected, NEGLIGIBLE)
+    influence = (one != other) - observed / chance * (2 - columns[one] - rows[other])
+    return _estimate(observed, expected, float((influence**2).mean() - observed**2) / (n * chance**2), n)
 
 
 @dataclass(frozen=True)

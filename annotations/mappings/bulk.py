@@ -1,0 +1,79 @@
+"""One action on every item that a filter finds. It is one step, and its approvals are exported as made in bulk."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from annotations.mappings import steps
+from annotations.mappings.decisions import Edit, Target, decide
+from annotations.mappings.models import Action, Map, State, Step
+from annotations.projects.errors import ConflictError
+from annotations.projects.models import Membership
+from scoring.errors import InputError
+from scoring.mapping.links import Relation
+
+MAX_ITEMS = 5_000  # a step is one transaction, and other curators wait for it
+
+
+@dataclass(frozen=True)
+class BulkAction:
+    label: str
+    applies_to: Callable[[Membership], Q]
+
+
+_OPEN = Q(state=State.OPEN)
+BULK_ACTIONS = {
+    Action.APPROVE: BulkAction("Approve the first suggestion", lambda _: _OPEN & Q(suggestions__no_target=False)),
+    Action.NO_MAP: BulkAction("Mark as having no target", lambda _: _OPEN),
+    Action.CONFIRM: BulkAction(
+        "Confirm other curators' decisions", lambda member: Q(state=State.PROPOSED) & ~Q(proposer=member.user_id)
+    ),
+    Action.KEEP: BulkAction("Keep as they are after the upgrade", lambda _: Q(recheck=True)),
+    Action.REOPEN: BulkAction("Reopen", lambda _: ~Q(state__in=[State.OPEN, State.DISPUTED])),
+    Action.FLAG: BulkAction("Flag", lambda _: Q(flagged=False)),
+    Action.UNFLAG: BulkAction("Remove flags", lambda _: Q(flagged=True)),
+}
+
+
+def bulk_counts(member: Membership, items: QuerySet[Any]) -> dict[str, int]:
+    """How many of `items` each action would change."""
+    return {action: items.filter(bulk.applies_to(member)).count() for action, bulk in BULK_ACTIONS.items()}
+
+
+@transaction.atomic
+def decide_in_bulk(
+    member: Membership,
+    map: Map,
+    items: QuerySet[Any],
+    action: str,
+    *,
+    revision: int,
+    relation: str = Relation.RELATED,
+    reason: str = "",
+    key: UUID | None = None,
+) -> Step | None:
+    """Act on those of `items` that the action suits, unless any has changed since the curator saw `revision`."""
+    map = map.lock()
+    if earlier := steps.repeated(member, map, key):
+        return earlier
+    chosen = items.filter(BULK_ACTIONS[Action(action)].applies_to(member))
+    if (count := chosen.count()) > MAX_ITEMS:
+        raise InputError(f"That is {count:,} items, and one step takes {MAX_ITEMS:,}. Narrow the list first.")
+    if moved := chosen.filter(revision__gt=revision).first():
+        raise ConflictError(
+            f"{moved.code} has changed since you counted these items, so nothing was saved. Look again."
+        )
+    edits = []
+    for code, place in steps.places(member, map, map.items.filter(pk__in=chosen.values("pk"))).items():
+        if action != Action.APPROVE:
+            edits.append(Edit(code, action, reason=reason))
+            continue
+        # A rejection may be newer than the ranking, and a blind one never reaches it.
+        rejected = {link.target_code for link in place.sheet.rejections}
+        if first := next((row["code"] for row in place.item.suggestions.rows if row["code"] not in rejected), None):
+            edits.append(Edit(code, action, [Target(first, relation)]))
+    return decide(member, map, edits, key, bulk=True)

@@ -1,0 +1,95 @@
+"""A map as a file: the working copy, or a published version that never changes."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.mappings import visibility
+from annotations.mappings.models import Map, Version
+from annotations.mappings.sheets import loaded, stored
+from annotations.projects import audit
+from annotations.projects.access import require_role
+from annotations.projects.errors import ConflictError
+from annotations.projects.models import Membership, Role
+from annotations.terminologies.models import Release
+from scoring.cache import fingerprint
+from scoring.errors import InputError
+from scoring.io.maps import write_map
+from scoring.mapping.links import Link, MapInfo, Status
+
+
+def _labels(release: Release, codes: set[str]) -> dict[str, str]:
+    return dict(release.concepts.filter(code__in=codes).values_list("code", "label"))
+
+
+def current_links(map: Map) -> list[Link]:
+    """The map's links, with the labels of its present releases."""
+    links = visibility.shared_links(map)
+    if not map.upgrades.exclude(applied=None).exists():
+        return links
+    sources = _labels(map.source, {link.source_code for link in links})
+    targets = _labels(map.target, {link.target_code for link in links})
+    return [
+        replace(
+            link,
+            source_label=sources.get(link.source_code, link.source_label),
+            target_label=targets.get(link.target_code, link.target_label),
+        )
+        for link in links
+    ]
+
+
+def _about(map: Map) -> dict[str, Any]:
+    return {"title": map.title, "description": map.description, "license": map.license}
+
+
+def export(map: Map, file_format: str, uri: str, version: Version | None = None, *, proposed: bool = False) -> bytes:
+    """Approved links only, unless those `proposed` are asked for too. `uri` names the map in the file."""
+    of = version or map
+    releases = {"source": of.source.terminology().info, "target": of.target.terminology().info}
+    if version:
+        date, about = timezone.localdate(version.time), version.about
+        info = MapInfo(uri=uri, version=str(version.number), date=date, **about, **releases)
+        return write_map(file_format, info, loaded(version.links))
+    info = MapInfo(uri=uri, date=timezone.localdate(), **_about(map), **releases)
+    return write_map(file_format, info, current_links(map), proposed=proposed)
+
+
+def unchecked_retirements(map: Map) -> int:
+    """How many decisions rest on a concept that an upgrade retired, and have not been looked at since."""
+    waiting = visibility.shared_decisions(map).filter(visibility.UNCHECKED)
+    notices = waiting.values_list("notices", flat=True)
+    return sum(any(notice["kind"] == "retired" for notice in each or ()) for each in notices)
+
+
+@transaction.atomic
+def publish(member: Membership, map: Map, note: str = "") -> Version:
+    """Freeze the approved links, and the rejections, under the next number."""
+    require_role(member, Role.CURATOR)
+    map = map.lock()
+    if count := unchecked_retirements(map):
+        raise ConflictError(f"Decisions that rest on retired concepts: {count:,}. Check them before publishing.")
+    links = [link for link in current_links(map) if link.status != Status.PROPOSED]
+    if not (approved := sum(link.status == Status.APPROVED for link in links)):
+        raise InputError("Nothing is approved yet, so there is nothing to publish.")
+    rows, about = stored(links), _about(map)
+    digest = fingerprint(rows, about, map.source_id, map.target_id)
+    last = map.versions.defer("links").first()
+    if last and last.digest == digest:
+        raise ConflictError(f"Nothing has changed since version {last.number}.")
+    version = Version.objects.create(
+        map=map,
+        number=last.number + 1 if last else 1,
+        source_id=map.source_id,
+        target=map.target,
+        user=member.user,
+        note=note,
+        link_count=approved,
+        digest=digest,
+        about=about,
+        links=rows,
+    )
+    audit.record(member, "published map", map, version=version.number)
+    return version
