@@ -3,8 +3,11 @@
 import re
 import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
@@ -59,3 +62,11 @@ def content_checksum(paths: Sequence[Path]) -> str:
 def remove(upload: Import) -> None:
     """Files that were read from a path on the server lie elsewhere, and stay."""
     shutil.rmtree(upload.folder, ignore_errors=True)
+
+
+def remove_interrupted(before: datetime) -> None:
+    """Django's temporary copies of uploads outlive a server that was killed while it received them."""
+    for file in Path(settings.FILE_UPLOAD_TEMP_DIR).glob("*.upload*"):
+        with suppress(FileNotFoundError):
+            if file.stat().st_mtime < before.timestamp():
+                file.unlink()

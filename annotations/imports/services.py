@@ -211,6 +211,7 @@ def forget(result: Model) -> None:
 def sweep() -> None:
     """Remove the previews that were abandoned, and any files that a stopped worker or server left behind."""
     long_ago = timezone.now() - ABANDONED_AFTER
+    files.remove_interrupted(long_ago)
     folders = {int(folder.name): folder for folder in uploads_folder().glob("*") if folder.name.isdecimal()}
     known = Import.objects.select_related("job").in_bulk(folders)
     for key, folder in folders.items():

@@ -58,7 +58,9 @@ def publish(release: Release) -> Release:
 def remove(release: Release) -> None:
     """Remove a hidden release, in steps that are short enough not to hold up other writers."""
     bulk.delete_rows(release.concepts.only("pk"))
-    shutil.rmtree(release.folder, ignore_errors=True)
+    # A worker that was killed while it wrote the files has left its attempt beside them.
+    for folder in (release.folder, *release.folder.parent.glob(f".{release.pk}-*")):
+        shutil.rmtree(folder, ignore_errors=True)
     if not Release.objects.filter(checksum=release.checksum).exclude(pk=release.pk).exists():
         search.remove_index(release)
     release.delete()

@@ -15,10 +15,11 @@ export const retiredBadge = (concept) => (concept.active ? "" : element("span", 
 
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const WORD = /([\p{L}\p{N}]+)/u;
+const wordsOf = (text) => fold(text).split(WORD).filter((_, at) => at % 2);
 
 /** `name`, with the words that begin like a typed one marked. */
 function marked(name, typed) {
-  const words = fold(typed).split(WORD).filter((_, at) => at % 2);
+  const words = wordsOf(typed);
   return name.split(WORD).map((part) => (words.some((word) => fold(part).startsWith(word)) ? element("mark", "", part) : part));
 }
 
@@ -82,7 +83,8 @@ export class Search {
     const tag = concept.tag ? element("span", "muted small", concept.tag) : "";
     const label = element("span", "", ...marked(concept.label, typed));
     const option = element("li", "", element("div", "", label, tag, retiredBadge(concept), element("span", "code", concept.code)));
-    if (![concept.label, concept.code].includes(matched)) {
+    const labelExplains = wordsOf(typed).every((word) => wordsOf(concept.label).some((own) => own.startsWith(word)));
+    if (!labelExplains && ![concept.label, concept.code].includes(matched)) {
       option.append(element("span", "muted small", "matches “", ...excerpt(marked(matched, typed)), "”"));
     }
     return Object.assign(option, { id: `${this.list.id}-${at}`, role: "option" });

@@ -4,6 +4,7 @@ import { api, toast } from "../app.js";
 import { announce, element, retiredBadge, Search } from "./search.js";
 
 const PAGE_SIZE = 200;
+const PAGES_SOUGHT = 10;
 const report = (error) => toast(error.message);
 const groupOf = (item) => item.querySelector(":scope > ul");
 
@@ -52,10 +53,10 @@ class ConceptTree extends HTMLElement {
       let item;
       for (const concept of route) {
         const list = item ? groupOf(item) : this.#tree;
-        item = this.#find(list, concept.code);
-        if (!item) list.prepend((item = this.#item(concept))); // it is on a later page, or retired
+        item = await this.#seek(list, concept);
         await this.#expand(item);
       }
+      if (reveal !== this.#reveals) return;
       this.#select(item);
       const top = item.getBoundingClientRect().top - this.#tree.getBoundingClientRect().top;
       this.#tree.scrollTop += top - this.#tree.clientHeight / 3;
@@ -83,6 +84,14 @@ class ConceptTree extends HTMLElement {
     return [...list.children].find((item) => item.concept?.code === code);
   }
 
+  /** Page on until a concept shows. One that is retired, or far down a very long list, is put first instead. */
+  async #seek(list, concept) {
+    const hasMore = () => list.lastChild && !list.lastChild.concept && list.pages < PAGES_SOUGHT;
+    while (!this.#find(list, concept.code) && hasMore()) await this.#fill(list, list.pages + 1);
+    if (!this.#find(list, concept.code)) list.prepend(this.#item(concept));
+    return this.#find(list, concept.code);
+  }
+
   #item(concept) {
     const count = concept.child_count ? element("span", "count", concept.child_count.toLocaleString()) : "";
     const parts = [element("span", "code", concept.code), element("span", "", concept.label), retiredBadge(concept), count];
@@ -101,7 +110,8 @@ class ConceptTree extends HTMLElement {
     if (list.pages >= page) return;
     list.pages = page;
     [...list.children].find((item) => !item.concept)?.remove();
-    const items = results.map((concept) => this.#find(list, concept.code) ?? this.#item(concept));
+    const present = new Map([...list.children].map((item) => [item.concept.code, item]));
+    const items = results.map((concept) => present.get(concept.code) ?? this.#item(concept));
     list.append(...items);
     if (next) {
       const more = element("li", "", element("div", "node more", `Show more (${(count - page * PAGE_SIZE).toLocaleString()} left)`));

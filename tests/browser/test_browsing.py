@@ -43,11 +43,11 @@ def test_search_browse_and_compare_by_keyboard(page_of, physician, release):
 
 
 def test_the_tree_opens_at_a_child_beyond_the_first_page(page_of, physician, make_release):
-    children = [Concept(f"{number:03}", f"<b>Item {number:03}</b>") for number in range(250)]
+    children = [Concept(f"{number:03}", f"<b>Item {number:03}</b>") for number in range(450)]
     release = make_release(Terminology.of([Concept("hub", "Hub"), *children], [Edge(c.code, "hub") for c in children]))
     page = page_of(physician)
     page.goto(f"{reverse('terminologies:release', args=[physician.project_id, release.pk])}?code=240")
     expect(page.get_by_role("treeitem", selected=True)).to_contain_text("<b>Item 240</b>")
     page.get_by_text("Show more (50 left)").click()
-    expect(page.get_by_role("treeitem")).to_have_count(251)
-    expect(page.get_by_role("treeitem", name="Item 200")).to_be_focused()
+    expect(page.get_by_role("treeitem")).to_have_count(451)
+    expect(page.get_by_role("treeitem", name="Item 400")).to_be_focused()

@@ -141,14 +141,18 @@ def test_cancelling_and_discarding_remove_the_files(researcher, client_of, send,
     assert not uploaded_files()
 
 
-def test_the_sweep_removes_only_what_is_abandoned(researcher, send, codes):
+def test_the_sweep_removes_only_what_is_abandoned(researcher, send, codes, settings):
     old, fresh = (Import.objects.get(pk=send(researcher, {"a.csv": TABLE}).json()["id"]) for _ in range(2))
     queued = services.import_paths(researcher, "terminology", codes)
     Import.objects.exclude(pk=fresh.pk).update(touched=timezone.now() - timedelta(hours=2))
     stray = uploads_folder() / "99999"
     stray.mkdir()
-    os.utime(stray, (0, 0))
+    interrupted = settings.FILE_UPLOAD_TEMP_DIR / "tmp1234.upload.csv"
+    interrupted.touch()
+    for path in (stray, interrupted):
+        os.utime(path, (0, 0))
     services.sweep()
+    assert not interrupted.exists()
     assert set(uploads_folder().iterdir()) == {fresh.folder, queued.folder}
     assert not Import.objects.filter(pk=old.pk).exists()
 
