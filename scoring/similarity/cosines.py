@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -24,7 +24,8 @@ class Block(NamedTuple):
 
     def pairs(self, cells: Positions) -> Positions:
         """The two rows of each of these flat indices, side by side."""
-        return np.column_stack(np.divmod(cells, self.cosines.shape[1])) + self.start
+        rows: Positions = np.column_stack(np.divmod(cells, self.cosines.shape[1])) + self.start
+        return rows
 
 
 def _split(vectors: sparse.csr_array[np.float64]) -> tuple[Vectors, sparse.csr_array[np.float32]]:
@@ -33,7 +34,7 @@ def _split(vectors: sparse.csr_array[np.float64]) -> tuple[Vectors, sparse.csr_a
     filled = np.bincount(vectors.indices, minlength=vectors.shape[1])
     order = np.argsort(-filled, kind="stable")[: np.count_nonzero(filled > 1)]
     frequent = min(np.count_nonzero(filled > count * _DENSE_SHARE), _DENSE_CELLS // max(count, 1))
-    single = vectors.astype(np.float32)
+    single: Any = vectors.astype(np.float32)
     return single[:, order[:frequent]].toarray(), single[:, order[frequent:]]
 
 

@@ -39,15 +39,15 @@ class _Sum:
         self._terms.append(term)
 
     def total(self, shape: tuple[int, int]) -> sparse.csr_array[Any]:
-        term = sparse.csr_array(shape, dtype=np.int32)
+        term: Any = sparse.csr_array(shape, dtype=np.int32)
         while self._terms:
             term = self._absorb(term)
-        return term
+        return sparse.csr_array(term)
 
     def _absorb(self, term: sparse.csr_array[Any]) -> sparse.csr_array[Any]:
-        earlier = self._terms.pop()
+        earlier: Any = self._terms.pop()
         earlier.resize(term.shape)
-        return earlier + term
+        return sparse.csr_array(earlier + term)
 
 
 class _SentenceCounter:
@@ -73,7 +73,7 @@ class _SentenceCounter:
             mentions["position"].to_numpy(), mentions["sentence"].to_numpy(), (self.concepts, sentences.height)
         )
         self.counts.add(found @ said)
-        shared = found.astype(np.int64)
+        shared: Any = found.astype(np.int64)
         shared.data = np.maximum(_WHOLE // np.bincount(found.indices)[found.indices], 1)
         self.shares.add(shared @ said)
         self.together.add(found @ found.T)

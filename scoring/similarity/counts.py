@@ -68,13 +68,13 @@ def count_matrix(
         np.repeat(found[name].cast(pl.Enum(known)).to_physical().to_numpy(), found["mentions"].to_numpy())
         for name, known in (("owner", owners), ("code", codes))
     )
-    counts = tally(rows, columns, (len(owners), len(codes))).tocsc()
-    column_of = {code: column for column, code in enumerate(codes)}
+    counts = tally(columns, rows, (len(codes), len(owners)))
+    row_of = {code: row for row, code in enumerate(codes)}
     matrix, coverage = {key: owners}, []
     for name, listed in groups.items():
         members = sorted(set(listed))
-        own = counts[:, [column_of[code] for code in members]]
-        matrix[name] = pl.Series(own.sum(axis=1), dtype=pl.Int32)
+        own = counts[np.array([row_of[code] for code in members], dtype=np.int64)]
+        matrix[name] = pl.Series(own.sum(axis=0), dtype=pl.Int32)
         alone, merged = np.diff(own.indptr), int((matrix[name] > 0).sum())
         best, most = (members[alone.argmax()], int(alone.max())) if members else ("", 0)
         coverage.append((name, len(members), best, most, merged, merged - most, merged / len(owners)))

@@ -14,6 +14,7 @@ from itertools import combinations, product
 import networkx as nx
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 Pair = tuple[str, str]
 _MOST_MISSING = 12  # a merge that needs more new ratings than this is not worth offering
@@ -107,7 +108,7 @@ def network_layout(
     parts = sorted((sorted(part) for part in nx.connected_components(graph)), key=lambda part: (-len(part), part))
     sides = [math.sqrt(len(part)) + 0.5 for part in parts]
     width = 1.15 * math.sqrt(sum(side**2 for side in sides))
-    places = {}
+    places: dict[str, NDArray[np.float64]] = {}
     x = top = bottom = 0.0
     for part, side in zip(parts, sides, strict=True):
         if x + side > width:

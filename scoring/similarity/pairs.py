@@ -112,4 +112,5 @@ def row_dots(left: Rows, a: Positions, right: Rows, b: Positions, progress: Prog
 
 
 def ratio(top: NDArray[Any], bottom: NDArray[Any], otherwise: float = np.nan) -> Scores:
-    return np.divide(top, bottom, out=np.full(len(top), float(otherwise)), where=bottom != 0)
+    quotient: Scores = np.divide(top, bottom, out=np.full(len(top), float(otherwise)), where=bottom != 0)
+    return quotient

@@ -28,7 +28,7 @@ def score_table(pairs: Pairs) -> pl.DataFrame:
     for name, measure in MEASURES.items():
         if measure.applies_to(concepts):
             concepts.progress("Scoring pairs")
-            scores = rounded(measure.compute(pairs)) if len(pairs) else []
+            scores = rounded(measure.compute(pairs)) if len(pairs) else np.empty(0)
             columns[name] = pl.Series(scores, dtype=pl.Float64, nan_to_null=True)
     return pl.DataFrame(columns)
 

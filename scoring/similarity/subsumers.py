@@ -16,6 +16,7 @@ from scoring.terminology import Hierarchy
 from scoring.terminology.hierarchy import Positions
 
 _BLOCK = 10_000
+_DEEPEST = 1 << 15
 
 
 def _row_maxima(matrix: sparse.csr_array[Any], values: NDArray[Any]) -> Scores:
@@ -45,16 +46,12 @@ def most_informative(hierarchy: Hierarchy, information: Scores, a: Positions, b:
 def nearest_common_ancestor(hierarchy: Hierarchy, a: Positions, b: Positions) -> tuple[Scores, Scores]:
     """The number of concepts on the shortest path through a common ancestor, and the depth of the deepest such."""
     ancestors, depth = hierarchy.ancestors, hierarchy.depth
-    wide = 1 << 15
 
     def compute(a: Positions, b: Positions) -> Scores:
         left, right = ancestors[a], ancestors[b]
-        common = left.multiply(right.astype(np.bool_))
-        return _row_maxima(
-            common,
-            depth[common.indices]
-            - wide * (common.data + right.multiply(left.astype(np.bool_)).data - 1).astype(np.int64),
-        )
+        up, down = left.multiply(right.astype(np.bool_)), right.multiply(left.astype(np.bool_))
+        lengths = up.data.astype(np.int64) + down.data - 1
+        return _row_maxima(up, depth[up.indices] - _DEEPEST * lengths)  # shortest first, then deepest
 
-    length, deepest = np.divmod(_in_blocks(compute, a, b), wide)
+    length, deepest = np.divmod(_in_blocks(compute, a, b), _DEEPEST)
     return -length, deepest

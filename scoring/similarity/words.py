@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -41,19 +41,26 @@ def number_words(lists: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.int64]
 
 
 def unit_rows(matrix: sparse.csr_array[Any]) -> sparse.csr_array[np.float64]:
-    unit = matrix.astype(np.float64)
+    unit: sparse.csr_array[np.float64] = matrix.astype(np.float64)
     unit.eliminate_zeros()
-    unit.data /= np.repeat(np.sqrt(unit.power(2) @ np.ones(unit.shape[1])), np.diff(unit.indptr))
+    unit.data /= np.repeat(np.sqrt(unit.power(2).sum(axis=1)), np.diff(unit.indptr))
     return unit
 
 
-def tally(rows: NDArray[np.int64], columns: NDArray[np.int64], shape: tuple[int, int]) -> sparse.csr_array[np.int32]:
+def product(left: sparse.csr_array[Any], right: sparse.csr_array[Any]) -> sparse.csr_array[Any]:
+    """The matrix product with each row in column order, so that sums along a row repeat exactly."""
+    result = cast("sparse.csr_array[Any]", left @ right)
+    result.sort_indices()
+    return result
+
+
+def tally(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> sparse.csr_array[np.int32]:
     """How often each (row, column) occurs."""
     places = rows.astype(np.int32), columns.astype(np.int32)
     return sparse.csr_array((np.ones(len(rows), dtype=np.int32), places), shape)
 
 
-def marks(rows: NDArray[np.int64], columns: NDArray[np.int64], shape: tuple[int, int]) -> sparse.csr_array[np.int32]:
+def marks(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> sparse.csr_array[np.int32]:
     """1 wherever (row, column) occurs."""
     matrix = tally(rows, columns, shape)
     matrix.data[:] = 1

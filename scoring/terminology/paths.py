@@ -106,7 +106,8 @@ def _new_places(reached: Visits, behind: Visits) -> Visits:
     fresh = np.append((reached[1:] ^ reached[:-1]) > _WEIGHT_BITS, True)
     at, again = _heaviest(reached, behind)
     fresh[at[again]] = False
-    return reached[fresh]
+    places: Visits = reached[fresh]
+    return places
 
 
 class PathFinder:
@@ -128,7 +129,7 @@ class PathFinder:
         self._arcs: Visits = (ends << _CONCEPT | np.tile(scaled, 2))[order]
         self._degree = np.bincount(starts, minlength=size)
         self._first = np.cumsum(self._degree) - self._degree
-        graph = sparse.csr_array((np.ones(len(sources), dtype=np.bool_), (sources, targets)), (size, size))
+        graph = sparse.csr_array((np.ones(len(sources)), (sources, targets)), (size, size))
         self._component = connected_components(graph, directed=False)[1]
 
     def measure(self, a: Positions, b: Positions, progress: Progress = silent) -> tuple[Positions, NDArray[np.float64]]:

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from scoring.similarity import discover
+from scoring.similarity.reach import reach_of
 from simweb.commands import inputs, similarity
 from simweb.commands.output import StageLog, write_table
 from simweb.commands.similarity import DEFAULTS
@@ -25,9 +26,13 @@ def run(args: argparse.Namespace) -> None:
     own = ("top", "min_mentions", "note_threshold", "bracket_sample", "seed")
     options = similarity.options(args, **{name: getattr(args, name) for name in own})
     terminology, snomed, progress = inputs.terminology(args), similarity.snomed(args), StageLog()
-    found = discover(terminology, similarity.contexts(args, terminology, options, progress), options, progress, snomed)
+    contexts = similarity.contexts(args, terminology, options, progress)
+    found = discover(terminology, contexts, options, progress, snomed)
+    main = found.pairs.filter(pool="main")
     cut_off = "" if found.note_threshold is None else f", at a note similarity of {found.note_threshold:.3f} or more"
-    print(f"Kept {(found.pairs['pool'] == 'main').sum():,} of {found.compared:,} pairs{cut_off}.", file=sys.stderr)
+    print(f"Kept {main.height:,} of {found.compared:,} pairs{cut_off}.", file=sys.stderr)
+    reach = reach_of(main, terminology, contexts)
+    print(f"Their {reach.concepts:,} concepts make up {reach.mention_share:.0%} of the mentions.", file=sys.stderr)
     for bracket in found.brackets:
         print(f"{bracket.name}: sampled {bracket.sampled:,} of {bracket.size:,} pairs.", file=sys.stderr)
     write_table(found.pairs, args.output)

@@ -19,7 +19,7 @@ def average(*measures: Callable[[Pairs], Scores]) -> Callable[[Pairs], Scores]:
     """The paper's mean of note context and `measures`. No path counts as 0; with no context, the rest are averaged."""
 
     def compute(pairs: Pairs) -> Scores:
-        total = np.sum([np.nan_to_num(measure(pairs)) for measure in measures], axis=0)
+        total: Scores = np.sum([np.nan_to_num(measure(pairs)) for measure in measures], axis=0)
         context = np.full(len(pairs), np.nan) if pairs.concepts.contexts is None else note_tfidf(pairs)
         return np.where(np.isnan(context), total / len(measures), (total + context) / (len(measures) + 1))
 

@@ -7,7 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from scoring.similarity.pairs import Concepts, Pairs, Scores, once, ratio
-from scoring.similarity.words import content_words, marks, number_words, split_words
+from scoring.similarity.words import content_words, marks, number_words, product, split_words
 
 _LONGEST_PHRASE = 6
 _TEXT_COLUMNS = ("label", "preferred", "synonyms", "related_names", "definitions")
@@ -45,19 +45,17 @@ def lesk(pairs: Pairs) -> Scores:
     of shared words plus twice the number of shared runs, which needs no search. Stop words are left out first.
     """
     terminology, positions = pairs.concepts.terminology, pairs.concepts.positions
-    glossed = terminology.hierarchy.ancestors[positions]
-    glossed.data = (glossed.data <= 2).astype(np.int16)
-    glossed.eliminate_zeros()
-    sources = np.unique(glossed.indices)
-    glossed, texts = glossed[:, sources], texts_of(terminology.concepts[sources])
+    children, parents = terminology.hierarchy.parents[positions].nonzero()
+    sources, columns = np.unique(np.concatenate([positions, parents]), return_inverse=True)
+    glossed = marks(np.concatenate([np.arange(len(positions)), children]), columns, (len(positions), len(sources)))
+    texts = texts_of(terminology.concepts[sources])
     text, words, vocabulary = number_words(content_words(texts["text"]))
     owner = texts["row"].to_numpy()[text]
 
     total, starts, runs = np.zeros(len(pairs)), np.arange(len(words)), words
     text = np.append(text, -1)
     for length in range(1, _LONGEST_PHRASE + 1):
-        held = glossed @ marks(owner[starts], runs, (len(sources), int(runs.max(initial=0)) + 1))
-        held.sort_indices()
+        held = product(glossed, marks(owner[starts], runs, (len(sources), int(runs.max(initial=0)) + 1)))
         total += min(length, 2) * pairs.dots(held.astype(np.bool_))
         goes_on = text[starts + length] == text[starts]
         starts = starts[goes_on]

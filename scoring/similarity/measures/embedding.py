@@ -39,18 +39,18 @@ def embedding(pairs: Pairs) -> Scores:
 @once
 def _gaps(concepts: Concepts) -> Scores:
     """Each concept's mean cosine distance to its nearest neighbours among the concepts that the notes use."""
-    codes = [] if concepts.contexts is None else concepts.contexts.frequent(concepts.options.min_mentions)
-    if len(codes) <= _NEIGHBOURS:
+    contexts = concepts.contexts
+    if contexts is None or len(codes := contexts.frequent(concepts.options.min_mentions)) <= _NEIGHBOURS:
         return np.full(len(concepts), _USUAL_GAP)
     used = concepts.terminology.positions(codes)
     crowd = concepts if np.array_equal(used, concepts.positions) else replace(concepts, positions=used)
     others = embeddings(crowd).astype(np.float64).T
-    gaps = []
+    gaps: list[Scores] = []
     for start in range(0, len(concepts), _ROWS):
         rows = slice(start, start + _ROWS)
         distances = np.where(concepts.positions[rows, None] == used, np.inf, 1 - embeddings(concepts)[rows] @ others)
         gaps.append(np.partition(distances, _NEIGHBOURS - 1)[:, :_NEIGHBOURS].mean(axis=1))
-    return np.maximum(np.concatenate(gaps), 0.01)
+    return np.concatenate(gaps).clip(0.01)
 
 
 @once
@@ -60,4 +60,5 @@ def closeness(pairs: Pairs) -> Scores:
     Dozens of kinds of pain lie close together without being the same, so distance is judged by how crowded a place is.
     """
     gaps = _gaps(pairs.concepts)
-    return np.exp2(-2 * np.maximum(1 - embedding(pairs), 0) / (gaps[pairs.a] + gaps[pairs.b]))
+    scaled: Scores = np.exp2(-2 * np.maximum(1 - embedding(pairs), 0) / (gaps[pairs.a] + gaps[pairs.b]))
+    return scaled

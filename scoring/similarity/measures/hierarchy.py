@@ -63,4 +63,4 @@ def ancestry(pairs: Pairs) -> Scores:
 def siblings(pairs: Pairs) -> Scores:
     """1 where two concepts share a parent and neither is an ancestor of the other."""
     parents = pairs.concepts.terminology.hierarchy.parents[pairs.concepts.positions]
-    return ((pairs.dots(parents) > 0) & (ancestry(pairs) == 0)).astype(np.float64)
+    return np.where((pairs.dots(parents) > 0) & (ancestry(pairs) == 0), 1.0, 0.0)

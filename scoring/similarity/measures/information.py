@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoring.similarity.pairs import Pairs, Scores, once, ratio
 from scoring.similarity.subsumers import most_informative
@@ -15,7 +16,7 @@ class Information(NamedTuple):
     both: Scores  # IC(a) + IC(b)
 
 
-def _content(hierarchy: Hierarchy, counts: Scores) -> Scores:
+def _content(hierarchy: Hierarchy, counts: NDArray[np.int64]) -> Scores:
     """−log(p) / log(total), where p is the share of all counts that fall on a concept or below it."""
     ancestors = hierarchy.ancestors
     below = np.bincount(ancestors.indices, np.repeat(counts, np.diff(ancestors.indptr)), hierarchy.size)
@@ -26,7 +27,7 @@ def _content(hierarchy: Hierarchy, counts: Scores) -> Scores:
 @once
 def intrinsic_content(hierarchy: Hierarchy) -> Scores:
     """Every concept counts once, so a leaf has 1 and a sole root 0."""
-    return _content(hierarchy, np.ones(hierarchy.size))
+    return _content(hierarchy, np.ones(hierarchy.size, dtype=np.int64))
 
 
 def _information(pairs: Pairs, content: Scores) -> Information:
@@ -44,7 +45,7 @@ def from_corpus(pairs: Pairs) -> Information:
     """Every concept counts its mentions and one more, so that an unmentioned concept has a finite IC."""
     terminology, contexts = pairs.concepts.terminology, pairs.concepts.contexts
     assert contexts is not None
-    return _information(pairs, _content(terminology.hierarchy, contexts.mentions(terminology.concepts["code"]) + 1.0))
+    return _information(pairs, _content(terminology.hierarchy, contexts.mentions(terminology.concepts["code"]) + 1))
 
 
 def resnik(source: Callable[[Pairs], Information], pairs: Pairs) -> Scores:

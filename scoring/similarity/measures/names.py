@@ -11,7 +11,7 @@ from scipy import sparse
 
 from scoring.similarity.measures.definitions import texts_of
 from scoring.similarity.pairs import Concepts, Pairs, Scores, once, ratio, row_dots
-from scoring.similarity.words import content_words, marks, number_words, stems, unit_rows
+from scoring.similarity.words import content_words, marks, number_words, product, stems, unit_rows
 from scoring.terminology import Terminology
 from scoring.terminology.hierarchy import Positions
 
@@ -52,7 +52,7 @@ def _names(concepts: Concepts) -> _Names:
 def name_vectors(concepts: Concepts) -> sparse.csr_array[np.float64]:
     """The sum of each concept's names, as unit-length tf-idf vectors."""
     owners, weights, _ = _names(concepts)
-    return unit_rows(marks(owners, np.arange(len(owners)), (len(concepts), len(owners))) @ unit_rows(weights))
+    return unit_rows(product(marks(owners, np.arange(len(owners)), (len(concepts), len(owners))), unit_rows(weights)))
 
 
 def _best_covered(concepts: Concepts, named: Positions, other: Positions) -> Scores:

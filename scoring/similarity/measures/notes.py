@@ -9,7 +9,7 @@ from scipy import sparse
 
 from scoring.similarity.contexts import Contexts
 from scoring.similarity.pairs import Concepts, Pairs, Scores, once, ratio
-from scoring.similarity.words import marks, unit_rows
+from scoring.similarity.words import marks, product, unit_rows
 from scoring.terminology.hierarchy import Positions
 
 
@@ -26,9 +26,7 @@ def context_rows(concepts: Concepts) -> Positions:
 def _rows_of(concepts: Concepts, matrix: sparse.csr_array[Any]) -> sparse.csr_array[Any]:
     """Each concept's row of a matrix of the contexts; empty for a concept that is never mentioned."""
     rows = context_rows(concepts)
-    chosen = marks(np.flatnonzero(rows >= 0), rows[rows >= 0], (len(rows), matrix.shape[0])) @ matrix
-    chosen.sort_indices()
-    return chosen
+    return product(marks(np.flatnonzero(rows >= 0), rows[rows >= 0], (len(rows), matrix.shape[0])), matrix)
 
 
 def _where_mentioned(pairs: Pairs, scores: Scores) -> Scores:
@@ -79,7 +77,8 @@ def inclusions(pairs: Pairs) -> tuple[Scores, Scores]:
 
 def inclusion(pairs: Pairs) -> Scores:
     """The stronger direction."""
-    return np.maximum(*inclusions(pairs))
+    stronger: Scores = np.maximum(*inclusions(pairs))
+    return stronger
 
 
 def both_and_rarer(pairs: Pairs, matrix: sparse.csr_array[np.int32]) -> tuple[Scores, Scores]:
@@ -96,7 +95,7 @@ def both_and_rarer(pairs: Pairs, matrix: sparse.csr_array[np.int32]) -> tuple[Sc
 def co_mention(pairs: Pairs) -> Scores:
     """The share of the rarer concept's sentences that mention the other too."""
     both, rarer = both_and_rarer(pairs, corpus_of(pairs.concepts).together)
-    return both * (pairs.a != pairs.b) / rarer
+    return ratio(both * (pairs.a != pairs.b), rarer)
 
 
 @once
