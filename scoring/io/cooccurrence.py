@@ -9,6 +9,7 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.io.cells import parse_numbers
+from scoring.io.preview import Preview
 from scoring.io.report import Report
 from scoring.io.sources import Source, find_sources
 from scoring.io.tables import Column, TableOptions, open_table
@@ -46,6 +47,22 @@ def _spellings(terminology: Terminology) -> pl.DataFrame:
     return pl.concat([concepts.select("code", written=pl.col("code").str.to_uppercase()), cuis]).unique()
 
 
+def _recognise(path: Path) -> tuple[Source, tuple[int, int, int] | None]:
+    """The file to read, and its fields if it is one of MEDLINE's."""
+    sources = find_sources(path)
+    source, *more = [source for source in sources if source.name.upper() == "MRCOC.RRF"] or sources
+    if more:
+        raise InputError(f"{path.name} holds {len(more) + 1} files. Give MRCOC.RRF or one table of code pairs.")
+    return source, next((fields for start, fields in _MEDLINE_LAYOUTS if start.match(opening(source))), None)
+
+
+def preview_cooccurrence(path: Path, options: TableOptions | None = None) -> Preview:
+    source, fields = _recognise(path)
+    if fields:
+        return Preview("mrcoc", "MEDLINE co-occurrences (MRCOC)", [source.name])
+    return open_table(source, COLUMNS, options).preview()
+
+
 def read_cooccurrence(
     path: Path, terminology: Terminology, options: TableOptions | None = None, report: Report | None = None
 ) -> pl.DataFrame:
@@ -54,11 +71,7 @@ def read_cooccurrence(
     A table without a count column lists pairs that have occurred together once.
     """
     report = report or Report()
-    sources = find_sources(path)
-    source, *more = [source for source in sources if source.name.upper() == "MRCOC.RRF"] or sources
-    if more:
-        raise InputError(f"{path.name} holds {len(more) + 1} files. Give MRCOC.RRF or one table of code pairs.")
-    fields = next((fields for start, fields in _MEDLINE_LAYOUTS if start.match(opening(source))), None)
+    source, fields = _recognise(path)
     frames = _medline_rows(source, fields, report) if fields else open_table(source, COLUMNS, options).frames(report)
     spellings = _spellings(terminology)
 

@@ -14,15 +14,6 @@ def latest(flags: Flags) -> Indices:
     return np.repeat(np.append(-1, marked), np.diff(marked, prepend=0, append=len(flags)))
 
 
-def before(flags: Flags) -> Flags:
-    """Whether the position before each is flagged."""
-    return np.append(False, flags)[:-1]
-
-
-def after(flags: Flags) -> Flags:
-    return np.append(flags, False)[1:]
-
-
 def running(flags: Flags) -> NDArray[np.int32]:
     """Counts such that `counts[j] - counts[i]` is the number of flags in positions i to j - 1."""
     counts = np.zeros(len(flags) + 1, dtype=np.int32)
@@ -49,4 +40,5 @@ class HashFilter:
 
     def may_hold(self, hashes: Hashes) -> Flags:
         slots = (hashes >> self._shift).view(np.int64)
-        return ((self._table[slots >> 3] >> (slots & 7).astype(np.uint8)) & 1).view(np.bool_)
+        bits: NDArray[np.uint8] = (self._table[slots >> 3] >> (slots & 7).astype(np.uint8)) & 1
+        return bits.view(np.bool_)

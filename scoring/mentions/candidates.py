@@ -7,7 +7,7 @@ import polars as pl
 
 from scoring.mentions import spans as s
 from scoring.mentions import vocabulary as v
-from scoring.mentions.arrays import Flags, Indices, after, before
+from scoring.mentions.arrays import Flags, Indices
 from scoring.mentions.dictionary import Dictionary
 from scoring.mentions.layout import Layout
 from scoring.mentions.names import Origin
@@ -36,6 +36,7 @@ SHORTEST_LONE_MISSPELLING = 9  # a shorter word, with no other to confirm it, is
 
 _col = pl.col
 _LIKENESS, _ORIGIN, _IMPLIED = _col("likeness"), _col("origin"), _col("implied")
+CORRECTED = _col("distance") < 0  # an alias or a stop phrase, word for word
 _SKIPS = _col("skipped") > 0
 _ALONE = (_col("words") == 1) & (_col("size") == 1)
 
@@ -58,19 +59,22 @@ def _described(spans: pl.DataFrame, tokens: Tokens, layout: Layout, known: Flags
     sizes, first, last = (spans[column].to_numpy() for column in ("words", "first", "last"))
     hashes = signatures(tokens, s.members(spans), sizes)
     open_class = known & ~tokens.has(v.FILLER | v.BARRIER | v.NUMBER) & ~layout.opens_sentence
-    hyphenated = before(tokens.has(v.HYPHEN) & ~tokens.has(v.SPACED)) & ~tokens.has(v.SPACED) & ~layout.opens_sentence
+    hyphenated = (
+        tokens.before(tokens.has(v.HYPHEN) & ~tokens.has(v.SPACED)) & ~tokens.has(v.SPACED) & ~layout.opens_sentence
+    )
     return spans.drop("key").with_columns(
         **{f"span_{name}": hashes[name] for name in ("exact", "inflected", "ordered", "lemmas", "roots")},
         traits=hashes["traits"],
         length=tokens.end(last) - tokens.start(first),
         shouted=tokens.shouted[first],
-        continues=after(open_class)[last],
+        continues=tokens.after(open_class)[last],
         hyphenated=hyphenated[first],
         ends_in_modifier=tokens.has(v.MODIFIER, last),
         observed=layout.is_observation(first),
         in_heading=layout.in_heading[last],
         span_before=tokens.hashes("form", first - 1) * ~tokens.opens_text[first],
-        span_after=tokens.hashes("form", np.minimum(last + 1, len(tokens) - 1)) * after(~tokens.opens_text)[last],
+        span_after=tokens.hashes("form", np.minimum(last + 1, len(tokens) - 1))
+        * tokens.after(tokens.has(v.WORD))[last],
     )
 
 
@@ -96,11 +100,10 @@ def _match() -> pl.Expr:
 
 
 def _distance() -> pl.Expr:
-    """Ranks the names that one span matches. Below 0 is a correction, matched word for word."""
+    """Ranks the names that one span matches."""
     by_origin = {Origin.ALIAS: 0, Origin.LABEL: 1, Origin.RELATED: 4, Origin.VARIANT: 4, Origin.IDIOM: 4}
-    origin = (
-        pl.when("acronym").then(1).otherwise(pl.lit(pl.Series([by_origin.get(o, 2) for o in Origin])).gather(_ORIGIN))
-    )
+    # Which concept has an acronym as its label, and which as a synonym, says nothing of what a note means by it.
+    origin = pl.when("acronym").then(1).otherwise(_ORIGIN.replace_strict(by_origin, default=2, return_dtype=pl.Int32))
     return (
         pl.when((_ORIGIN == Origin.ALIAS) & (_LIKENESS <= Match.INFLECTION))
         .then(_LIKENESS - 2)
@@ -142,19 +145,19 @@ def _liberties() -> pl.Expr:
     )
 
 
-def _is_ill_joined() -> pl.Expr:
+def _is_ill_joined(trusted: pl.Expr) -> pl.Expr:
     """Whether what stands between the words shows that they do not belong together as the name has them."""
     in_order = _same("ordered")
     listed = (
         pl.when(crosses(s.COORDINATED)).then(~in_order & crosses(s.COMMA))
         .when(crosses(s.CONJUNCTION)).then(~in_order | ~_col("joined"))
-        .when(crosses(s.COMMA)).then(~in_order | _col("joined") | (_LIKENESS > Match.INFLECTION))
+        .when(crosses(s.COMMA | s.BRACKET)).then(~in_order | _col("joined") | (_LIKENESS > Match.INFLECTION))
         .otherwise(False)
     )  # fmt: skip
     # "Neck with webbing" is how an examination is written. "Families with cancer" is not familial cancer.
     loosely_tied = crosses(s.LOOSE_TIE) & ~(in_order & _col("prepositional")) & (_col("negated") | ~_col("observed"))
     stated = crosses(s.COPULA) & (_SKIPS | trait(v.NUMBER) | (trait(v.VAGUE) & ~_col("observed")))
-    return listed | loosely_tied | stated | (_SKIPS & crosses(s.ATTACHED))
+    return listed | ((loosely_tied | stated) & ~trusted) | (_SKIPS & crosses(s.ATTACHED))
 
 
 def _is_cut_short() -> pl.Expr:
@@ -173,8 +176,8 @@ def _is_plausible() -> pl.Expr:
     return pl.all_horizontal(
         ~_ALONE | _lone_word_fits(),
         _liberties() <= MOST_LIBERTIES,
-        ~_is_ill_joined(),
-        ~_is_cut_short(),
+        ~_is_ill_joined(is_alias & word_for_word),
+        ~_is_cut_short() | (is_alias & word_for_word),
         (_col("before") == 0) | _same("before"),
         (_col("after") == 0) | _same("after"),
         ~_col("negated") | _ALONE | is_alias | _col("observed"),  # "normal lips" is a finding only in an examination
@@ -191,7 +194,7 @@ def _is_in_paper() -> pl.Expr:
 
 def _best_of_each(span: Indices, concept: Indices, rank: Indices) -> Indices:
     order = np.lexsort((rank, span * 2**32 + concept))
-    return order[(np.diff(span[order], prepend=-1) != 0) | (np.diff(concept[order], prepend=-2) != 0)]
+    return np.extract(np.diff(span[order], prepend=-1) | np.diff(concept[order], prepend=0), order)
 
 
 def find_candidates(tokens: Tokens, layout: Layout, dictionary: Dictionary, paper: bool) -> pl.DataFrame:
@@ -207,9 +210,9 @@ def find_candidates(tokens: Tokens, layout: Layout, dictionary: Dictionary, pape
         .with_columns(span=pl.Series(span), entry=pl.Series(entry), likeness=_likeness())
         .filter(_is_plausible(), _is_in_paper() if paper else True)
         .select(
-            "span", "first", "last", "mask", "words", "implied", "between", "skipped", "traits", "shouted", "in_heading",
-            "entry", "concept", "slot", "origin", "negated", "acronym", "brand", "no_label_fits", "no_name_fits",
-            "name_traits", doubt=_col("doubt") * (not paper), in_order=_same("ordered"),
+            "span", "first", "last", "mask", "words", "implied", "between", "skipped", "traits", "shouted",
+            "in_heading", "entry", "concept", "slot", "origin", "negated", "acronym", "brand", "no_label_fits",
+            "no_name_fits", "name_traits", doubt=_col("doubt") * (not paper), in_order=_same("ordered"),
             match=_match().cast(pl.Int8), distance=_distance().cast(pl.Int8),
         )
         .collect(engine="in-memory")

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from scoring.mentions import vocabulary as v
-from scoring.mentions.arrays import Flags, Indices, after, before, running
+from scoring.mentions.arrays import Flags, Hashes, Indices, running
 from scoring.mentions.layout import SECTION_NAMES, Layout
 from scoring.mentions.tokens import Tokens, tokenize
 from scoring.mentions.wordlists import read_list
@@ -20,7 +20,7 @@ _FAMILY_SECTION = SECTION_NAMES.index_of("family history")
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
-def _cue_table() -> tuple[pl.DataFrame, np.ndarray]:
+def _cue_table() -> tuple[pl.DataFrame, Hashes]:
     cues = [(1 << bit, phrase) for bit, (_, phrases) in enumerate(read_list("cues")) for phrase in phrases]
     tokens = tokenize(pl.Series([phrase for _, phrase in cues]), v.Vocabulary())
     first, sizes = tokens.bounds[:-1], np.diff(tokens.bounds)
@@ -40,7 +40,7 @@ _LONGEST = int(_CUES["size"].to_numpy().max())
 def _find_cues(tokens: Tokens, layout: Layout) -> tuple[Indices, Indices, Indices]:
     """The first token, last token and kinds of each cue that is not part of a longer one."""
     usable = np.isin(tokens.records["form"], _CUE_WORDS)[tokens.piece]
-    continues = after(usable & ~layout.opens_sentence)
+    continues = tokens.after(usable & ~layout.opens_sentence)
     first = np.flatnonzero(usable)
     keys = np.zeros(len(first), dtype=np.uint64)
     last, kinds = np.full(len(tokens), -1), np.zeros(len(tokens), dtype=np.int64)
@@ -53,7 +53,7 @@ def _find_cues(tokens: Tokens, layout: Layout) -> tuple[Indices, Indices, Indice
         first, keys = first[more], keys[more]
     first = np.flatnonzero(last >= 0)
     # "Nausea: no" answers its heading. "Nausea: no vomiting" does not.
-    answers = ~tokens.has(v.COLON, first) | ~after(tokens.has(v.WORD) & ~layout.opens_sentence)[last[first]]
+    answers = ~tokens.has(v.COLON, first) | ~tokens.after(tokens.has(v.WORD) & ~layout.opens_sentence)[last[first]]
     first = first[answers]
     first = first[last[first] > np.append(-1, np.maximum.accumulate(last[first]))[:-1]]
     return first, last[first], kinds[first]
@@ -71,16 +71,18 @@ class Context:
     def attributes(self, first: Indices, last: Indices) -> dict[str, Flags]:
         """For mentions from `first` to `last` tokens."""
         new_items = self._cues("new item")[0]
-        new_items = new_items[before(self._tokens.has(v.COMMA))[new_items]]
+        new_items = new_items[self._tokens.before(self._tokens.has(v.COMMA))[new_items]]
         ends = np.union1d(self._cues("end")[1], new_items - 1)
         ends = np.union1d(ends, np.flatnonzero(self._tokens.has(v.COLON)))
         patient, has = self._cues("patient")[1], _previous(self._cues("has")[1], first)
         return {
             "negated": self._follows("negated after", first, ends) | self._precedes("negated before", last),
-            "uncertain": self._follows("uncertain after", first, ends) | self._precedes("uncertain before", last),
+            "uncertain": self._follows("uncertain after", first, ends)
+            | self._precedes("uncertain before", last)
+            | np.isin(last + 1, self._cues("alternative")[0]) & self._tokens.after(~self._layout.opens_sentence)[last],
             "family": self._follows("family after", first, patient, reach=2 * REACH_AFTER)
             | (self._follows("relative", first, patient) & (has > _previous(self._cues("relative")[1], first)))
-            | self._precedes("family before", last, across_commas=True)
+            | self._precedes("family before", last)
             | (self._layout.section[first] == _FAMILY_SECTION),
         }
 
@@ -100,15 +102,11 @@ class Context:
         )
         return follows
 
-    def _precedes(self, kind: str, last: Indices, across_commas: bool = False) -> Flags:
+    def _precedes(self, kind: str, last: Indices) -> Flags:
         firsts, lasts = self._cues(kind)
-        # In "fever, denied chills" and "pain, absent reflexes" the cue belongs to what follows it.
-        firsts = firsts[
-            across_commas
-            | ~after(self._tokens.is_content & ~self._tokens.has(v.FILLER | v.BARRIER) & ~self._layout.opens_sentence)[
-                lasts
-            ]
-        ]
+        # In "fever and absent reflexes" the cue belongs to the word after it.
+        solid = self._tokens.is_content & ~self._tokens.has(v.FILLER | v.BARRIER) & ~self._layout.opens_sentence
+        firsts = firsts[~self._tokens.after(solid)[lasts]]
         cue = np.append(firsts, len(self._tokens))[np.searchsorted(firsts, last, side="right")]
         precedes: Flags = (
             (cue < self._layout.sentence_bounds[self._layout.sentence[last] + 1])

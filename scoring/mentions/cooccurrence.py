@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from scoring.mentions.arrays import Flags, HashFilter, Indices
+from scoring.mentions.arrays import Flags, Hashes, HashFilter, Indices
 from scoring.terminology import Hierarchy, Terminology
 
 COOCCURRENCE_SCHEMA = pl.Schema({"code_a": pl.String(), "code_b": pl.String(), "count": pl.Int64()})
@@ -93,8 +93,9 @@ class Links:
         self._pairs = np.sort(self._keys(a, b))
         self._filter = HashFilter(self._pairs)
 
-    def _keys(self, a: Indices, b: Indices) -> np.ndarray:
-        return (np.minimum(a, b) * self._size + np.maximum(a, b)).view(np.uint64) * _SCATTER
+    def _keys(self, a: Indices, b: Indices) -> Hashes:
+        pairs: Indices = np.minimum(a, b) * self._size + np.maximum(a, b)
+        return pairs.view(np.uint64) * _SCATTER
 
     def linked(self, a: Indices, b: Indices) -> Flags:
         keys = self._keys(a, b)

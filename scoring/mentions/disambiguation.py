@@ -72,7 +72,7 @@ def subgraph_scores(
 
 def winners(mention: Indices, subgraph: NDArray[np.float64], edit: NDArray[np.float64], method: str) -> Flags:
     """The best candidate of each mention. The first of them, in code order, wins a tie."""
-    chosen = np.bincount(mention)[mention] == 1
+    chosen: Flags = np.bincount(mention)[mention] == 1
     rivals = np.flatnonzero(~chosen)
     scores = {"DS": -np.nan_to_num(subgraph[rivals], nan=-1), "ED": -edit[rivals]}
     rivals = rivals[np.lexsort((*(scores[name] for name in reversed(method.split("+"))), mention[rivals]))]

@@ -112,7 +112,7 @@ def _classified(candidates: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
 def compare_disambiguation(
     finder: Finder, notes: pl.DataFrame, labels: pl.DataFrame, cooccurrence: pl.DataFrame | None = None
 ) -> Comparison:
-    """ED, DS and DS+ED on the same candidates: by document overall, and by span where there is a choice to get right."""
+    """ED, DS and DS+ED on the same candidates: by document overall, and by span where there is a choice."""
     scans = list(scan_all(notes, finder)) or [finder.scan(notes)]
     candidates = pl.concat(scan.candidates for scan in scans)
     links = finder.links(merge_cooccurrence(s.cooccurrence for s in scans) if cooccurrence is None else cooccurrence)

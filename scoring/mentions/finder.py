@@ -18,7 +18,7 @@ from scoring.mentions.disambiguation import PASSAGE, edit_scores, subgraph_score
 from scoring.mentions.layout import SECTION_NAMES, Layout, read_layout
 from scoring.mentions.meaning import MeaningIndex
 from scoring.mentions.options import Corrections, MentionOptions
-from scoring.mentions.rules import STANDING, judge_names, judge_overlaps, remove
+from scoring.mentions.rules import STANDING, BodyParts, judge_names, judge_overlaps, remove
 from scoring.mentions.tokens import Tokens, tokenize
 from scoring.progress import Progress, silent
 from scoring.terminology import Terminology
@@ -52,30 +52,23 @@ class Finder:
     ) -> None:
         progress("Building the dictionary")
         self.terminology, self.options = terminology, options
-        self._dictionary = Dictionary(terminology, options.roots, corrections, mend=not options.paper)
+        self._dictionary = Dictionary(terminology, options, corrections)
         self._meanings = (
             MeaningIndex(self._dictionary.entries, load_encoder(), progress) if options.embeddings else None
         )
-        concepts = terminology.concepts
-        self._codes = concepts["code"].rechunk()
-        self._labels = concepts.select(pl.concat_list("label", "preferred")).to_series().rechunk()
-        names = self._labels.list.join("\n").str.to_lowercase()
-        self._structure = names.str.contains(r"(?m)^structure of | structure(?: \(body structure\))?$").to_numpy()
-        self._entire = names.str.contains(r"(?m)^entire ").to_numpy()
+        self._codes = terminology.concepts["code"].rechunk()
+        self._labels = terminology.concepts.select(pl.concat_list("label", "preferred")).to_series().rechunk()
+        self._body_parts = BodyParts.of(self._labels)
 
     def scan(self, notes: pl.DataFrame) -> Scan:
         """The first pass, over notes with `note_id` and `text`."""
-        tokens = tokenize(notes["text"], self._dictionary.vocabulary)
-        layout = read_layout(tokens)
+        tokens, layout = self._read(notes["text"])
         rows = self._placed(self._search(tokens, layout).filter(STANDING), notes["note_id"], tokens, layout)
-        sure = rows.select("note", "concept").filter(
-            rows.select(
-                (_col("doubt") == 0)
-                & _changes("note", "mention")
-                & _changes("note", "mention").shift(-1, fill_value=True)
-            ).to_series()
+        opens = _changes("note", "mention")
+        unambiguous = rows.select(
+            "note", "concept", sure=opens & opens.shift(-1, fill_value=True) & (_col("doubt") == 0)
         )
-        note, concept = (sure[column].cast(pl.Int64).to_numpy() for column in ("note", "concept"))
+        note, concept = unambiguous.filter("sure").select("note", "concept").to_numpy().astype(np.int64).T
         sentences = np.bincount(tokens.text[layout.sentence_bounds[:-1]], minlength=notes.height)
         return Scan(
             rows.select(CANDIDATE_SCHEMA.names()),
@@ -84,14 +77,15 @@ class Finder:
         )
 
     def links(self, cooccurrence: pl.DataFrame | None = None) -> Links:
+        """The concept graph for the second pass. Build it once for a corpus."""
         return Links(self.terminology, cooccurrence, self.options.paper)
 
     def choose(self, candidates: pl.DataFrame, links: Links, method: str | None = None) -> pl.DataFrame:
         """The second pass: one candidate for each mention."""
-        return self.score(candidates, links, method).filter("chosen").select(MENTION_SCHEMA.names())
+        return self._score(candidates, links, method).filter("chosen").select(MENTION_SCHEMA.names())
 
-    def score(self, candidates: pl.DataFrame, links: Links, method: str | None = None) -> pl.DataFrame:
-        """Adds `ed` (to ambiguous mentions alone), `ds` and `chosen`."""
+    def _score(self, candidates: pl.DataFrame, links: Links, method: str | None = None) -> pl.DataFrame:
+        """Adds `ed` (to ambiguous mentions alone), `ds`, `supported` and `chosen`."""
         numbered = candidates.select(
             passage=(_changes("note_id") | (_changes("mention") & (_col("mention") % PASSAGE == 0))).cum_sum(),
             mention=_changes("note_id", "mention").cum_sum(),
@@ -108,10 +102,9 @@ class Finder:
 
     def explain(self, text: str, links: Links | None = None) -> pl.DataFrame:
         """Every candidate of every span in one note, with how it matched, its scores and its fate."""
-        tokens = tokenize(pl.Series([text]), self._dictionary.vocabulary)
-        layout = read_layout(tokens)
+        tokens, layout = self._read(pl.Series([text]))
         found, note = self._search(tokens, layout), pl.Series([""])
-        standing = self.score(
+        standing = self._score(
             self._placed(found.filter(STANDING), note, tokens, layout), links or self._terminology_links
         )
         standing = remove(standing, "unsupported", ~_col("supported"))
@@ -132,17 +125,27 @@ class Finder:
             chosen="chosen",
         )
 
+    def sections(self, text: str) -> pl.DataFrame:
+        """Where each `section` of one note has its `start`."""
+        tokens, layout = self._read(pl.Series([text]))
+        at = np.flatnonzero(np.diff(layout.section, prepend=0))
+        return pl.DataFrame({"start": tokens.start(at), "section": SECTION_NAMES.gather(layout.section[at])})
+
     @cached_property
     def _terminology_links(self) -> Links:
         return self.links()
 
+    def _read(self, texts: pl.Series) -> tuple[Tokens, Layout]:
+        tokens = tokenize(texts, self._dictionary.vocabulary)
+        return tokens, read_layout(tokens)
+
     def _search(self, tokens: Tokens, layout: Layout) -> pl.DataFrame:
         paper = self.options.paper
         rows = find_candidates(tokens, layout, self._dictionary, paper)
-        rows = judge_names(rows, self._structure, self._entire, paper)
+        rows = judge_names(rows, self._body_parts, paper)
         if not paper:
             rows = apply_definitions(rows, tokens, layout)
-        rows = judge_overlaps(rows, self.options.nested).filter(_col("concept") >= 0)
+        rows = judge_overlaps(rows, self.options.nested)
         return self._meanings.extend(rows, tokens, layout) if self._meanings else rows
 
     def _placed(self, rows: pl.DataFrame, note_ids: pl.Series, tokens: Tokens, layout: Layout) -> pl.DataFrame:

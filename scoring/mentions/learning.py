@@ -16,6 +16,7 @@ from scoring.terminology import Terminology
 
 # Keeping a phrase raises F1 when its precision is above about half the F1 already reached.
 LEAST_PRECISION = 0.35
+USUAL_PRECISION = 0.8  # counts as one more note, so that a single oversight in the labels stops no phrase
 LEAST_ATTESTED = 5  # concepts found under an ancestor
 LONGEST_ALIAS = 8  # content words
 
@@ -31,7 +32,7 @@ class _Phrases:
         self._spelling: dict[tuple[int, bool], str] = {}
 
     def of(self, mentions: pl.DataFrame) -> pl.DataFrame:
-        """Adds `phrase`: without the heading or negation that a label may take in, and in lower case unless an acronym."""
+        """Adds `phrase`: without any heading or negation that the span takes in, in lower case unless an acronym."""
         text = _col("text").str.replace_all(r"\s+", " ").str.replace(r"^[A-Z ]+: ", "").str.strip_chars(" .,;:")
         text = text.str.replace(r"(?i)^(?:no|not|without|denies) ", "")
         acronym = text.str.contains(r"^\S*[A-Z]\S*[A-Z0-9]\S*$")
@@ -63,7 +64,7 @@ def _aliases(usual: dict[str, tuple[str, ...]], negated: frozenset[str] = frozen
 
 def _mostly_wrong(found: pl.DataFrame) -> list[str]:
     by_note = found.group_by("phrase", "note_id").agg(_col("right").mean())
-    rates = by_note.group_by("phrase").agg(_col("right").mean())
+    rates = by_note.group_by("phrase").agg((_col("right").sum() + USUAL_PRECISION) / (pl.len() + 1))
     return sorted(rates.filter(_col("right").round(6) < LEAST_PRECISION)["phrase"])
 
 
@@ -87,7 +88,7 @@ def _unwanted(terminology: Terminology, found: pl.DataFrame, labels: pl.DataFram
     rates = found.group_by("code").agg(_col("right").mean()).sort("code")
     ancestors = terminology.hierarchy.ancestors.tocoo()
     below = terminology.hierarchy.ancestors[terminology.positions(rates["code"])].astype(np.bool_).T
-    attested, right = below @ np.ones(rates.height), below @ rates["right"].to_numpy()
+    attested, right = np.asarray(below @ np.column_stack([np.ones(rates.height), rates["right"]])).T
     lines = pl.DataFrame(
         {
             "concept": ancestors.row,

@@ -8,7 +8,7 @@ from scoring.mentions import vocabulary as v
 from scoring.mentions.arrays import ranges, running
 from scoring.mentions.candidates import Match
 from scoring.mentions.layout import Layout
-from scoring.mentions.names import Origin
+from scoring.mentions.names import Doubt, Origin
 from scoring.mentions.rules import STANDING
 from scoring.mentions.tokens import Tokens
 from scoring.progress import Progress
@@ -36,13 +36,18 @@ class MeaningIndex:
         nearest = np.concatenate([(block @ self._vectors.T).argmax(axis=1) for block in blocks])
         near = (vectors * self._vectors[nearest]).sum(axis=1) >= LEAST_COSINE
         found = pl.concat([phrases, self._names[nearest]], how="horizontal").filter(near)
-        found = found.with_columns(match=Match.MEANING.value, mask=1, traits=0, negated=False, doubt=pl.lit(0, pl.Int8))
+        found = found.with_columns(
+            match=Match.MEANING.value, mask=1, traits=0, negated=False, doubt=pl.lit(Doubt.NONE.value, pl.Int8)
+        )
         return pl.concat([candidates, found], how="diagonal_relaxed")
 
 
 def _unexplained(candidates: pl.DataFrame, tokens: Tokens, layout: Layout) -> pl.DataFrame:
     """Runs of words between punctuation, conjunctions and the like, that touch no mention and no stop phrase."""
-    cuts = tokens.has(v.BREAK | v.COMMA | v.CONJUNCTION | v.OPENING | v.CLOSING | v.BARRIER) | layout.in_heading
+    cuts = (
+        tokens.has(v.BREAK | v.FULL_STOP | v.COMMA | v.CONJUNCTION | v.OPENING | v.CLOSING | v.BARRIER)
+        | layout.in_heading
+    )
     run = running(cuts | layout.opens_sentence)[1:]
     taken = candidates.filter(STANDING | pl.col("stopped"))
     covered = ranges(taken["first"].to_numpy(), taken["last"].to_numpy() + 1)[1]

@@ -24,6 +24,10 @@ class Origin(IntEnum):
     ABBREVIATION = 5
     IDIOM = 6
 
+    @property
+    def literal(self) -> pl.Expr:
+        return pl.lit(self.value, pl.Int8)
+
 
 class Doubt(IntEnum):
     """What else a note must hold before an acronym in it is believed."""
@@ -49,9 +53,7 @@ def release_names(concepts: pl.DataFrame) -> pl.DataFrame:
     }
     return (
         pl.concat(
-            concepts.select("concept", "tag", name=names, origin=pl.lit(origin.value, pl.Int8)).explode(
-                "name", empty_as_null=False
-            )
+            concepts.select("concept", "tag", name=names, origin=origin.literal).explode("name", empty_as_null=False)
             for origin, names in fields.items()
         )
         .with_columns(text=pl.col("name").str.strip_suffix(pl.format(" ({})", "tag")), negated=False)
@@ -75,7 +77,7 @@ def with_variants(names: pl.DataFrame) -> pl.DataFrame:
     """Each rewrite also applies to what the earlier ones made."""
     # SNOMED CT writes "RA - Rheumatoid arthritis", and also "GI - Gastrointestinal bleed", which GI alone is not.
     text, gloss = pl.col("text"), r"^([A-Z][A-Za-z0-9]*[A-Z0-9]) - (.+)$"
-    glossed = names.filter(text.str.contains(gloss))
+    glossed = names.filter(text.str.extract(gloss, 2).str.head(1).str.to_uppercase() == text.str.head(1))
     last_initial = text.str.extract(r"(\w)\S*$").str.to_uppercase()
     whole = glossed.filter(text.str.extract(gloss).str.contains(last_initial, literal=True))
     names = pl.concat([names, _rewritten(whole, gloss, ["$1"]), _rewritten(glossed, gloss, ["$2"])])

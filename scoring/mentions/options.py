@@ -5,9 +5,15 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from scoring.errors import InputError
+from scoring.mentions.wordlists import read_list
 
 PIPELINES = ("default", "paper")
 DISAMBIGUATIONS = ("DS+ED", "DS", "ED")
+
+
+_IGNORED = {word for kind, words in read_list("classes") if kind in {"article", "preposition"} for word in words} - {
+    "a"
+}
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,10 @@ class Alias:
 
 
 def plain(phrase: str) -> str:
-    """What is left of a phrase once case and punctuation, which lookup ignores, are gone."""
-    return " ".join(re.findall(r"[^\W_]+", phrase.casefold()))
+    """What is left of a phrase without case, punctuation and function words, which lookup ignores."""
+    words = re.findall(r"[^\W_]+", phrase.casefold())
+    content = [word for word in words if word not in _IGNORED]
+    return " ".join(content if len(content) > 1 else words)
 
 
 @dataclass(frozen=True)

@@ -54,9 +54,7 @@ def _edges(word: str) -> tuple[str, str]:
 def _is_slip(written: str, meant: str) -> bool:
     """Whether the edit is one that people make. Any other, as from "irritation" to "irrigation", gives another word."""
     contrasted = (pair[::way] for pair in _CONTRASTS for way in (1, -1))
-    if words.root(written) == words.root(meant) or any(
-        written.startswith(a) and meant.startswith(b) for a, b in contrasted
-    ):
+    if any(written.startswith(a) and meant.startswith(b) for a, b in contrasted):
         return False
     at = Prefix.similarity(written, meant)
     if len(written) == len(meant):

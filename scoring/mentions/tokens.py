@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.mentions import vocabulary as v
-from scoring.mentions.arrays import Flags, Hashes, Indices, after, before
+from scoring.mentions.arrays import Flags, Hashes, Indices
 
 _PREFIXES = "non|pre|post|peri|para|intra|inter|infra|supra|sub|hyper|hypo|anti|micro|macro|hemi|bi|over|under"
 # A piece takes the white space before it, so the lengths of the pieces add up to offsets.
@@ -38,6 +38,13 @@ class Tokens:
     def has(self, traits: int, at: Indices | None = None) -> Flags:
         """Whether each token, or each of those `at`, has any of the traits."""
         return ((self.traits if at is None else self.traits[at]) & traits).astype(np.bool_)
+
+    def before(self, flags: Flags) -> Flags:
+        """Whether the token before each, in the same text, is flagged."""
+        return np.append(False, flags)[:-1] & ~self.opens_text
+
+    def after(self, flags: Flags) -> Flags:
+        return np.append(flags & ~self.opens_text, False)[1:]
 
     def start(self, at: Indices) -> Indices:
         """Where tokens begin in their own text, in code points."""
@@ -72,15 +79,15 @@ class Tokens:
     def shouted(self) -> Flags:
         """Words in capitals beside another such word, where capitals are no sign of an acronym."""
         capitals = self.has(v.CAPITALS)
-        joined = capitals & before(capitals) & ~self.opens_text
-        return joined | after(joined)
+        joined = capitals & self.before(capitals)
+        return joined | self.after(joined)
 
     @cached_property
     def is_content(self) -> Flags:
         """The words that count in a name: all but function words, and also "AS" and the "A" of "vitamin A"."""
         word = self.has(v.WORD)
-        follows_word = before(word) & ~self.opens_text & ~self.has(v.NEW_LINE)
-        letter = self.has(v.LETTER_A) & follows_word & (~self.has(v.LOWER) | before(self.has(v.LETTERED)))
+        follows_word = self.before(word) & ~self.has(v.NEW_LINE)
+        letter = self.has(v.LETTER_A) & follows_word & (~self.has(v.LOWER) | self.before(self.has(v.LETTERED)))
         return word & (~self.has(v.FUNCTION) | letter | (self.has(v.CAPITALS) & ~self.shouted))
 
     @cached_property

@@ -24,7 +24,7 @@ FUNCTION = ARTICLE | PREPOSITION | COPULA | CONJUNCTION
 
 _CLASS_TRAITS = {
     "article": ARTICLE, "preposition": PREPOSITION, "copula": COPULA, "conjunction": CONJUNCTION,
-    "filler": FILLER, "barrier": BARRIER, "short": SHORT, "lettered": LETTERED, "vague": VAGUE,
+    "filler": FILLER, "barrier": BARRIER, "short": SHORT, "lettered": LETTERED, "vague": VAGUE, "everyday": ORDINARY,
     "loose preposition": PREPOSITION | LOOSE_TIE,
 }  # fmt: skip
 _CLASSES = {
@@ -35,13 +35,13 @@ _CLASSES = {
 }
 _MARKS = {
     ",": COMMA, ":": COLON | BREAK, "(": OPENING, "[": OPENING, ")": CLOSING, "]": CLOSING,
-    **dict.fromkeys(".?!", FULL_STOP | BREAK), **dict.fromkeys("/&", CONJUNCTION),
-    **dict.fromkeys("-‐‑–", HYPHEN), **dict.fromkeys("'’\"“”", 0),
+    **dict.fromkeys(".?!", FULL_STOP), **dict.fromkeys("/&", CONJUNCTION),
+    **dict.fromkeys("-‐‑–", HYPHEN), **dict.fromkeys("'’\"“”+%", 0),
 }  # fmt: skip
-# Alone, only an adjective of this shape may stand for a noun of that shape: "anemic" for anemia, not "into" for intoeing.
+# Alone, only a word shaped like an adjective may stand for a noun shaped like a condition: "anemic" for anemia.
 _ADJECTIVE = re.compile(r".{4}(?:ic|tous|sive|ia|ism|aly|ed|ing)$|ese$")
 _MODIFIER = re.compile(r".{3}(?:al|ic|ar|ous|ary|ive|ior)$")
-_CONDITION = re.compile(r".{3}(?:ia|ism|aly|osis|ema|pnea|tension|athy|phy|yly|rgy|lepsy|hritis|sity)$")
+_CONDITION = re.compile(r".{2}(?:ia|ism|aly|osis|ema|pnea|tension|athy|phy|yly|rgy|lepsy|hritis|sity)$")
 
 # `sense` is the sum of the hashes of the word's one or two senses, and `anchor` is the first of them.
 RECORD = np.dtype(

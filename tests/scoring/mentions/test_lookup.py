@@ -1,0 +1,118 @@
+import pytest
+
+from scoring.errors import InputError
+from scoring.mentions import Finder, MentionOptions
+from scoring.terminology import Concept, Terminology
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "match"),
+    [
+        ("She has CHEST PAIN.", "Chest pain", "exact"),
+        ("Ménière’s disease", "Meniere disease", "exact"),
+        ("an E. coli infection", "E. coli infection", "exact"),
+        ("known haemophilia A", "Hemophilia A", "inflection"),
+        ("two seizures", "Seizure", "inflection"),
+        ("pitting oedema", "Edema", "inflection"),
+        ("type II diabetes mellitus", "Type 2 diabetes mellitus", "inflection"),
+        ("pain in the chest", "Chest pain", "word order"),
+        ("Her fingers are very long.", "Long fingers", "word order"),
+        ("He is hypotonic.", "Hypotonia", "derivation"),
+        ("an old scar", "Scarring", "derivation"),
+        ("renal failure", "Kidney failure", "synonymous words"),
+        ("renal calculi", "Kidney stone", "synonymous words"),
+        ("hepatosplenomegely", "Hepatosplenomegaly", "misspelling"),
+        ("umbilical hernai", "Umbilical hernia", "misspelling"),
+        ("chest wall pain", "Chest pain", "gap"),
+        ("NOSE: broad bridge", "Wide nasal bridge", "heading"),
+        ("Known HTN.", "Hypertension", "exact"),
+    ],
+)
+def test_a_variant_finds_its_concept_and_says_how(finder, text, code, match):
+    assert finder.explain(text).filter("chosen").select("code", "match").rows() == [(code, match)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("upper and lower limb weakness", ["Upper limb weakness", "Lower limb weakness"]),
+        ("long fingers and toes", ["Long fingers", "Long toes"]),
+        ("cleft lip/palate", ["Cleft lip", "Cleft palate"]),
+        ("breast or colon cancer", ["Breast cancer", "Colon cancer"]),
+        ("He hit his chest, and pain followed.", ["Pain"]),
+        ("It was the chest. Pain followed.", ["Pain"]),
+        ("chest without pain", ["Pain"]),
+        ("a small umbilical hernia", ["Umbilical hernia"]),
+        ("hemophilia, a bleeding disorder", ["Hemophilia"]),
+        ("She is in labor.", ["In labor"]),
+        ("ALL was diagnosed.", ["Acute lymphoblastic leukemia"]),
+    ],
+)
+def test_words_are_combined_only_where_they_belong_together(codes, text, expected):
+    assert codes(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "into the artery",
+        "all of them",
+        "ALL OTHER SYSTEMS WERE REVIEWED",
+        "the small bowel was run",
+        "Glasgow Coma Scale of 15",
+        "the disease",
+        "skin irritation",
+        "macrocephaly",
+        "manual labor",
+        "ALLERGIES: penicillin",
+        "LFTs were drawn.",
+        "98% on RA",
+        "Normal lips are described in the atlas.",
+    ],
+)
+def test_a_look_alike_is_no_mention(codes, text):
+    assert codes(text) == []
+
+
+def test_nested_mentions_are_reported_only_when_asked_for(codes):
+    assert codes("chest pain") == ["Chest pain"]
+    assert codes("chest pain", nested=True) == ["Chest pain", "Pain"]
+
+
+def test_the_papers_pipeline_looks_up_only_runs_of_words(codes):
+    assert codes("Seizures, renal failure, and pain in the chest.", pipeline="paper") == ["Seizure", "Pain"]
+
+
+def test_a_label_beats_another_concepts_synonym(codes, make_terminology):
+    terminology = make_terminology("Cleft palate | A rare syndrome; cleft palate")
+    assert codes("cleft palate", terminology=terminology) == ["Cleft palate"]
+
+
+def test_roots_limit_the_concepts_and_retired_ones_are_never_found(codes, make_terminology):
+    terminology = make_terminology("Finding | Fever | Aspirin", [("Fever", "Finding")])
+    assert codes("aspirin for fever", terminology=terminology, roots=["Finding"]) == ["Fever"]
+    assert codes("fever", terminology=Terminology.of([Concept("1", "Fever", active=False)])) == []
+    with pytest.raises(InputError, match="Nothing"):
+        Finder(terminology, MentionOptions(roots=("Nothing",)))
+
+
+def test_snomed_naming_habits_are_understood(codes):
+    terminology = Terminology.of(
+        [
+            Concept("1", "Myocardial infarction", preferred=["Heart attack (disorder)"], tag="disorder"),
+            Concept("2", "Gastrointestinal hemorrhage", synonyms=["GIT - Gastrointestinal bleed"]),
+            Concept("3", "Pulmonary hypertension", synonyms=["PHT - Pulmonary hypertension"]),
+            Concept("4", "Mild", preferred=["Slight degree"], tag="qualifier value"),
+        ]
+    )
+    assert codes("A heart attack. GIT is fine. PHT of slight degree.", terminology=terminology) == ["1", "3"]
+
+
+def test_the_embedding_pass_finds_what_the_dictionary_misses(encoder, make_terminology):
+    terminology = make_terminology("Difficulty swallowing | Fever")
+    text = "Fever, trouble swallowing, and a new car."
+    assert Finder(terminology).explain(text)["code"].to_list() == ["Fever"]
+    found = Finder(terminology, MentionOptions(embeddings=True)).explain(text).filter("chosen")
+    assert found.select("text", "code", "match").rows()[1:] == [
+        ("trouble swallowing", "Difficulty swallowing", "meaning")
+    ]
