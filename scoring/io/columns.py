@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _WORDS_IN_A_HEADER = 4
+_OF_OTHERS = {"parent", "section", "group", "category", "chapter", "patient", "file", "target"}  # as in "Parent name"
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,12 @@ def match_columns(header: Sequence[str], columns: Sequence[Column], options: Tab
 def match_endings(header: Sequence[str], columns: Sequence[Column], options: TableOptions) -> dict[str, int]:
     """As `match_columns`, and also "Diagnosis Code" for `code`. This is too weak a sign to find the header row by."""
     found = match_columns(header, columns, options)
-    words = [_WORD.findall(cell[:200]) for cell in header]
-    last_words = {at: own[-1].lower() for at, own in enumerate(words) if 1 <= len(own) <= _WORDS_IN_A_HEADER}
+    words = [[word.lower() for word in _WORD.findall(cell[:200])] for cell in header]
+    last_words = {
+        at: own[-1]
+        for at, own in enumerate(words)
+        if 1 <= len(own) <= _WORDS_IN_A_HEADER and _OF_OTHERS.isdisjoint(own)
+    }
     for column in columns:
         for ending in () if column.name in options.columns else column.endings:
             fitting = [at for at, word in last_words.items() if word == ending and at not in found.values()]

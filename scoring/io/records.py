@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,8 +13,10 @@ from scoring.io import limits
 from scoring.io.layout import Layout, Row, Seen, batched
 from scoring.io.report import Report
 from scoring.io.sources import Source
-from scoring.io.text import encoding_of, read_lines, read_text
+from scoring.io.text import encoding_of, opening, read_lines, read_text
 
+JSON_LINES_SUFFIXES = {".jsonl", ".ndjson"}
+_NO_RECORD = re.compile(r"\s*(?:$|#|//|```)")
 _PARQUET_ROWS = 2_000
 
 Records = Callable[[Seen | None], Iterator[tuple[int, object]]]
@@ -37,7 +40,7 @@ def _loads(text: str) -> Any:
 
 def _record(line: str) -> object:
     try:
-        return _loads(line)
+        return _loads(line.rstrip().removesuffix(","))
     except (json.JSONDecodeError, RecursionError):
         return None
 
@@ -47,10 +50,11 @@ def json_layout(source: Source, encoding: str) -> Layout:
 
     def lines(seen: Seen | None) -> Iterator[tuple[int, object]]:
         numbered = enumerate(read_lines(source, encoding, seen), start=1)
-        return ((number, _record(line)) for number, line in numbered if line.strip())
+        return ((number, _record(line)) for number, line in numbered if not _NO_RECORD.match(line))
 
     first = next(lines(None), (0, None))[1]
-    if source.suffix in {".jsonl", ".ndjson"} or (isinstance(first, dict) and _wrapped(first) is None):
+    named_as_lines = source.suffix in JSON_LINES_SUFFIXES and not opening(source).startswith("[")
+    if named_as_lines or (isinstance(first, dict) and _wrapped(first) is None):
         return _layout(source, "jsonl", lines, encoding)
     document = parse_json(source, encoding)
     items = document if isinstance(document, list) else _wrapped(document) or [document]

@@ -14,7 +14,7 @@ from scoring.io.columns import Column, TableOptions, header_key, match_endings, 
 from scoring.io.delimited import delimited_layout
 from scoring.io.layout import Layout, Seen
 from scoring.io.preview import Preview
-from scoring.io.records import json_layout, parquet_layout
+from scoring.io.records import JSON_LINES_SUFFIXES, json_layout, parquet_layout
 from scoring.io.report import Report
 from scoring.io.sources import Source, find_sources
 from scoring.io.text import opening
@@ -112,7 +112,6 @@ class TableFile:
                     pl.lit(": a spreadsheet has probably rounded it. Export it again with that column as text."),
                 )
                 frame = report.reject(frame, pl.col(name).str.contains(ROUNDED_ID), reason, self.source.name)
-                frame = frame.with_columns(_without_point(frame[name]))
             yield frame
 
     def _refuse_twin_headers(self) -> None:
@@ -147,12 +146,6 @@ class TableFile:
         )
 
 
-def _without_point(ids: pl.Series) -> pl.Series:
-    """Data frames write whole-number ids as 12.0. Among codes such as 250.0 and 250.1, the point is meant."""
-    filled = ids.filter(ids != "")
-    return ids.str.strip_suffix(".0") if len(filled) > 2 and filled.str.contains(r"^[1-9]\d*\.0$").all() else ids
-
-
 def _cell(position: int | None, verbatim: bool = False) -> pl.Expr:
     if position is None:
         return pl.lit("")
@@ -169,7 +162,7 @@ def open_table(path: Path | Source, columns: Sequence[Column], options: TableOpt
         layout = workbook_layout(source, columns, options)
     elif source.head(4) == b"PAR1":
         layout = parquet_layout(source)
-    elif _JSON_START.match(opening(source)):
+    elif source.suffix in JSON_LINES_SUFFIXES or _JSON_START.match(opening(source)):
         layout = json_layout(source, options.encoding)
     else:
         layout = delimited_layout(source, columns, options)

@@ -20,7 +20,8 @@ def _checksum(numbers: NDArray[np.int64], permutation: NDArray[np.int64]) -> NDA
 
 
 def is_sctid(numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
-    return np.logical_and(numbers >= 100_000, _checksum(numbers, np.arange(10)) == 0)
+    checks: NDArray[np.bool_] = _checksum(numbers, np.arange(10)) == 0
+    return checks & (numbers >= 100_000)
 
 
 def with_check_digit(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -29,4 +30,5 @@ def with_check_digit(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def is_rounded(numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
     """The long ids whose last digits a spreadsheet has turned to zeros."""
-    return np.logical_and((numbers >= _ROUNDED_FROM) & (numbers % 10 == 0), ~is_sctid(numbers))
+    ends_in_zero: NDArray[np.bool_] = numbers % 10 == 0
+    return ends_in_zero & (numbers >= _ROUNDED_FROM) & ~is_sctid(numbers)

@@ -14,6 +14,7 @@ from scoring.terminology import CONCEPT_SCHEMA, EDGE_SCHEMA, EdgeKind, Hierarchy
 from scoring.terminology.groups import SUBTREE_GROUPS
 from scoring.terminology.hierarchy import Positions
 
+_FEW_LINKS = 20
 _NAME_FIELDS = ("preferred", "synonyms", "related_names")
 _RESIDUAL_LABEL = r"(?i)\b(?:other specified|unspecified|not elsewhere classified|not otherwise specified)\b"
 _RESIDUAL_ICF_CODE = r"^[bsde]\d{2,}[89]$"  # whatever the language
@@ -94,6 +95,8 @@ def _sound_edges(edges: pl.DataFrame, codes: pl.Series, report: Report) -> tuple
     dangles = pl.col("source_at").is_null() | pl.col("target_at").is_null()
     dangling = edges.filter(dangles).unique().sort("source", "target")
     report.warn_about("Dangling parents, which are not in the release, left out", _arrows(dangling.filter(is_a)))
+    if dangling.height > max(_FEW_LINKS, edges.height / 4):
+        report.warn("Many links lead nowhere. The file may be cut short, or be one part of a larger release.")
     report.warn_about("Other links to codes that are not in the release, left out", _arrows(dangling.filter(~is_a)))
     edges = edges.filter(~dangles).sort("source_at", "target_at", "type", "kind")
     edges = edges.filter(pl.struct("source_at", "target_at", "type").is_first_distinct())

@@ -67,7 +67,7 @@ def accompanies(source: Source) -> bool:
 
 
 def _is_master(source: Source) -> bool:
-    return has_columns(source, "itm_id", "itm_shrt_label")
+    return any(has_columns(source, "itm_id", other) for other in ("itm_shrt_label", "itm_sect_label"))
 
 
 def masters(reading: Reading) -> list[TableFile]:
@@ -114,26 +114,21 @@ def _keyword(cell: str) -> str:
 
 
 def _add_wording(reading: Reading, questions: list[Entry], items: dict[str, Entry]) -> None:
-    by_code = {question.code: question for question in questions}
     used = set()
-    for code, item in items.items():
-        # A checklist is one question, whose answers are the master file's items: C0900A is an answer to C0900.
-        stems = (code[:end] for end in range(len(code), 4, -1))
-        if question := next((by_code[stem] for stem in stems if stem in by_code), None):
+    for question in questions:
+        wording = str(question.scalars["wording"])
+        if item := items.get(question.code):
+            item.scalars["wording"] = wording
+            item.values += [value for value in question.values if value[0] in {"xrefs", "answers"}]
             used.add(question.code)
-            wording = str(question.scalars["wording"])
-            if question.code == code:
-                item.scalars["wording"] = wording
-                item.values += [value for value in question.values if value[0] in {"xrefs", "answers"}]
-            elif not item.scalars["wording"] and (answer := _answer_for(code, question)):
+            continue
+        # A checklist is one question whose answers are items: C0900A is answer A to C0900, and I0100 is one to I0000.
+        for field, key, answer in question.values:
+            if field == "answers" and (item := items.get(key) or items.get(question.code + key)):
                 item.scalars["wording"] = fhir.as_one_question(wording, answer)
+                used.add(question.code)
     reading.report.read += len(questions)
     reading.report.count_skipped(len(questions) - len(used), "headings and questions that the item master lacks")
-
-
-def _answer_for(code: str, question: Entry) -> str:
-    keys = {code, code.removeprefix(question.code)}
-    return next((text for field, key, text in question.values if field == "answers" and key in keys), "")
 
 
 def _add_answers(reading: Reading, source: Source, items: dict[str, Entry]) -> None:

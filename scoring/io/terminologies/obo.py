@@ -69,7 +69,7 @@ def _stanzas(source: Source, reading: Reading, collector: Collector) -> Iterator
             clauses.append((tag, value.lstrip()))
         else:
             stray.append(f"line {number}")
-    if not raw.endswith(("\n", "\r")) and _is_cut_short(raw, kind, clauses, collector):
+    if (kind and not clauses) or (not raw.endswith(("\n", "\r")) and _is_cut_short(raw, kind, clauses, collector)):
         raise InputError(f"{source.name} is cut short: it ends within a term. Download or copy it again.")
     reading.report.warn_about(f"Lines of {source.name} that are not `tag: value`, left out", stray)
     yield kind, row, clauses

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import product
 
 import pyoxigraph
 from lxml import etree
@@ -37,6 +38,7 @@ _HISTORY = {
     "consider": HISTORY["consider"],
 }
 _PARENTS = ("subClassOf", "broader", "broaderTransitive", "broaderGeneric")
+_OF_A_CLASS = {*_PARENTS, "inScheme", "topConceptOf"}
 _FILLERS = ("someValuesFrom", "allValuesFrom", "hasValue", "onClass")
 _RELATIONS = {"BFO_0000050": "part of", "BFO_0000051": "has part"}
 _W3 = "http://www.w3.org/"
@@ -77,6 +79,7 @@ class _Graph:
         self.headers: list[str] = []
         languages: Counter[str] = Counter()
         for source in reading.sources:
+            file = source.name
             for subject, name, value in _triples(source, reading):
                 self.nodes[subject].setdefault(name, []).append(value)
                 if isinstance(value, Literal):
@@ -84,9 +87,9 @@ class _Graph:
                     continue
                 if name == "narrower":
                     self.nodes[value].setdefault("broader", []).append(subject)
-                is_class = value in _TYPES if name == "type" else name in {*_PARENTS, "inScheme", "topConceptOf"}
+                is_class = value in _TYPES if name == "type" else name in _OF_A_CLASS
                 if is_class and not subject.startswith((_BLANK, *_BUILT_IN)):
-                    self.classes.setdefault(subject, source.name)
+                    self.classes.setdefault(subject, file)
                 elif name == "type" and value in _HEADERS:
                     self.headers.append(subject)
         untagged_is_english = not reading.options.language and languages[""] >= languages.total() / 2
@@ -105,12 +108,23 @@ class _Graph:
                 node = self.nodes[value]
                 inner = node.get("literalForm") or node.get("label") or node.get("value") or ()
                 literals += [literal for literal in inner if isinstance(literal, Literal)]
-        wanted = [text.value for text in literals if primary_language(text.language or "") == self.language]
-        return wanted + [text.value for text in literals if any_language or not text.language]
+        wanted, others = [], []
+        for literal in literals:
+            if (tag := literal.language) and primary_language(tag) == self.language:
+                wanted.append(literal.value)
+            elif any_language or not tag:
+                others.append(literal.value)
+        return wanted + others
 
     def first(self, iri: str, names: tuple[str, ...]) -> str:
-        found = (text for anything in (False, True) for name in names for text in self.texts(iri, name, anything))
-        return next(filter(str.strip, found), "").strip()
+        """The first text in the wanted language, or else in any."""
+        node = self.nodes[iri]
+        if not node.keys().isdisjoint(names):
+            for any_language, name in product((False, True), filter(node.__contains__, names)):
+                for text in self.texts(iri, name, any_language):
+                    if text := text.strip():
+                        return text
+        return ""
 
 
 def _triples(source: Source, reading: Reading) -> Iterator[tuple[str, str, str | Literal]]:
@@ -139,7 +153,7 @@ def _key(term: object) -> str:
 
 
 def _tail(iri: str) -> str:
-    return re.split(r"[#/]", iri.rstrip("#/"))[-1]
+    return iri.rstrip("#/").rpartition("/")[2].rpartition("#")[2]
 
 
 def _words(name: str) -> str:
@@ -153,9 +167,9 @@ def _curie(iri: str) -> str:
 def _codes(graph: _Graph) -> dict[str, str]:
     """Where most classes have codes, the rest are scaffolding. Otherwise a class goes by the end of its IRI."""
     codes = {iri: code for iri in graph.classes if (code := graph.first(iri, _CODES))}
-    named = [iri for iri in graph.classes if iri in codes or graph.first(iri, _LABELS)]
     if not codes:
         return {iri: _tail(iri) for iri in graph.classes}
+    named = [iri for iri in graph.classes if iri in codes or graph.first(iri, _LABELS)]
     codes |= {iri: _curie(iri) for iri in named if iri not in codes and _curie(iri) != iri}
     return codes if 2 * len(codes) >= len(named) else {iri: codes.get(iri) or _tail(iri) for iri in graph.classes}
 
@@ -183,7 +197,8 @@ def _entry(graph: _Graph, iri: str, codes: dict[str, str]) -> Entry:
                 target = value.value if isinstance(value, Literal) else value
                 entry.link(codes.get(target) or _curie(target), _HISTORY[name], EdgeKind.HISTORICAL)
     entry.add("xrefs", *map(_curie, graph.links(iri, "exactMatch")))
-    entry.add("xrefs", *(f"UMLS:{cui}" for cui in graph.texts(iri, "cui")))
+    if cui := graph.first(iri, ("cui",)):
+        entry.add("xrefs", f"UMLS:{cui}")
     entry.scalars["group"] = TYPE_GROUPS.get(graph.first(iri, ("tui",)), "")
     retired = any(
         _tail(kind) in {"ObsoleteClass", "DeprecatedClass"} for kind in graph.links(iri, "subClassOf", "type")

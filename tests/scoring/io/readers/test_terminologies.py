@@ -273,12 +273,14 @@ def test_the_cache_follows_the_content(write):
         (CODE_SYSTEM[:-30], "cut short"),
         (MRCONSO[:-20], "cut short"),
         (ANSWERS, "itm_mstr"),
+        (MASTER.replace("itm_shrt_label", "other"), "no “label” column"),
+        (OBO + "\n[Term]\n", "cut short"),
         ("format-version: 1.2\n", "no concepts"),
         ("<!DOCTYPE html><html></html>", "web page"),
         ('<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "RDF/XML or Turtle"),
         ("<recipes/>", "none of the terminology formats"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_wrong_file_gets_a_message_that_names_the_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
