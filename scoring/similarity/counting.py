@@ -13,7 +13,7 @@ from scipy import sparse
 from scoring.errors import InputError
 from scoring.progress import Progress, silent
 from scoring.similarity.contexts import Contexts, FunnelStep
-from scoring.similarity.filters import choose_note_types, concepts_in_scope
+from scoring.similarity.filters import choose_note_types, concepts_in_scope, sections_left_out
 from scoring.similarity.options import SimilarityOptions
 from scoring.similarity.words import marks, number_words, split_words, stems, tally
 from scoring.terminology import Terminology
@@ -117,7 +117,7 @@ def _locate(chunk: Chunk, codes: pl.Enum, scope: NDArray[np.bool_], options: Sim
         affirmed=AFFIRMED,
         note=pl.col("note_id").cast(pl.Enum(notes["note_id"]), strict=False).to_physical(),
         position=pl.col("code").cast(codes, strict=False).to_physical(),
-        in_section=~pl.col("section").is_in([section.lower() for section in options.sections_left_out]),
+        in_section=~pl.col("section").is_in(sections_left_out(options)),
     )
     if located["position"].has_nulls():
         raise InputError("The mentions were found with another terminology. Find them again with this one.")

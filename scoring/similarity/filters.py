@@ -1,4 +1,4 @@
-"""The paper's filters on concepts and on note types (section 3.2)."""
+"""The paper's filters on concepts, sections and note types (section 3.2)."""
 
 from collections.abc import Collection, Sequence
 
@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.errors import InputError
+from scoring.mentions.layout import SECTION_NAMES
 from scoring.similarity.options import SimilarityOptions
 from scoring.terminology import Terminology
 
@@ -40,6 +41,11 @@ def concepts_in_scope(terminology: Terminology, options: SimilarityOptions) -> N
     if options.tags:
         mask = mask & _among(terminology.concepts["tag"], options.tags, "semantic tag")
     return mask
+
+
+def sections_left_out(options: SimilarityOptions) -> list[str]:
+    """As mentions name them. A misspelt section is an error, since its mentions would silently stay in."""
+    return SECTION_NAMES.filter(_among(SECTION_NAMES, options.sections_left_out, "section")).to_list()
 
 
 def choose_note_types(notes: pl.DataFrame, options: SimilarityOptions) -> pl.DataFrame:

@@ -91,7 +91,10 @@ def test_concepts_are_chosen_by_group_tag_or_subtree(corpus, options, codes):
     assert build_contexts(lambda: [chunk], CLINIC, SimilarityOptions(**options)).concepts["code"].to_list() == codes
 
 
-@pytest.mark.parametrize(("option", "choices"), [("tags", "disorder, finding"), ("note_types", "clinic")])
+@pytest.mark.parametrize(
+    ("option", "choices"),
+    [("tags", "disorder, finding"), ("note_types", "clinic"), ("sections_left_out", ".*medications")],
+)
 def test_a_misspelt_filter_lists_the_choices(corpus, option, choices):
     chunk = corpus([{"text": "[cough]", "note_type": "clinic"}])
     with pytest.raises(InputError, match=f"“typo”. Choose from: {choices}"):
