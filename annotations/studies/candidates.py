@@ -43,6 +43,7 @@ def table(
     remarks = said.group_by("pair").agg(comments=(pl.col("comment") != "").sum(), flags=(pl.col("flagged") != "").sum())
     rows = rows.join(remarks, on="pair", how="left", maintain_order="left")
     rows = rows.with_columns(pl.col("comments", "flags").fill_null(0)).filter(
+        pl.lit(True),
         True if least is None else pl.col(measure) >= least,
         True if most is None else pl.col(measure) <= most,
         pl.col("pool") == pool if pool else True,

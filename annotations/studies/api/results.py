@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import polars as pl
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -62,7 +63,7 @@ class Ratings(Results):
     @extend_schema(parameters=[serializers.RatingFilterSerializer])
     def list(self, request: Request, **kwargs: Any) -> Response:
         filters = validated(serializers.RatingFilterSerializer, request.query_params)
-        return self.page_of(FrameRows(frames.ratings(self.study).filter(True, **filters)))
+        return self.page_of(FrameRows(frames.ratings(self.study).filter(pl.lit(True), **filters)))
 
 
 class Disputes(Results):

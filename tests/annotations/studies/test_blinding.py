@@ -1,0 +1,102 @@
+import pytest
+from django.urls import reverse
+
+from annotations.projects.people import set_roles
+from annotations.studies import blinding
+from annotations.studies.models import Assignment
+from annotations.studies.services import studies
+
+
+@pytest.fixture
+def both(join):
+    return join("both", "physician", "researcher", "curator")
+
+
+def revealing(study, api_url):
+    """Every page and endpoint that shows a score or someone's answer."""
+    pair = study.pairs.first().pk
+    pages = [study.url(name) for name in ("pairs", "disputes", "groups", "group", "exports")]
+    lists = [api_url(study, f"{name}-list") for name in ("pair", "rating", "dispute", "group", "missing")]
+    single = [study.url("pair", pair), study.url("rule", pair), api_url(study, "pair-detail", pair)]
+    return [*pages, *lists, *single, api_url(study, "export")]
+
+
+def test_results_are_closed_to_raters_and_outsiders(rated_study, api_url, client_of, both, physician, outsider):
+    urls = revealing(rated_study, api_url)
+    for member, status in ((physician, 403), (both, 403), (outsider, 404)):
+        client = client_of(member)
+        assert {url: client.get(url).status_code for url in urls} == dict.fromkeys(urls, status)
+    client = client_of(both)
+    client.post(rated_study.url("unblind"))
+    assert {url: client.get(url).status_code for url in urls} == dict.fromkeys(urls, 200)
+
+
+def test_a_raters_screens_hold_no_score_pool_or_other_answer(study, physician, join, screen_of):
+    other = screen_of(join("bo", "physician"), study)
+    other.answer(other.first(), "no", comment="Only Bo's thought")
+    screen = screen_of(physician, study)
+    seen = screen.next(ahead=10).content.decode()
+    seen += "".join(screen.client.get(study.url(page)).content.decode() for page in ("detail", "rate", "answers"))
+    for secret in ("Only Bo", "score", "weight", "pool", "found_by"):
+        assert secret not in seen
+
+
+def test_unblinding_is_recorded_freezes_answers_and_frees_open_pairs(study, both, screen_of, api_url):
+    screen = screen_of(both, study)
+    first = screen.first()
+    screen.answer(first, "yes")
+    assert screen.client.post(api_url(study, "unblind")).status_code == 200
+    assert study.project.audit_events.filter(action="unblinded", user=both.user).count() == 1
+    assert screen.answer(first, "no", change=True).status_code == screen.next().status_code == 403
+    assert list(Assignment.objects.values_list("answer", flat=True)) == ["yes"]
+
+
+def test_a_physician_cannot_unblind_themselves(study, physician, client_of, api_url):
+    assert client_of(physician).post(api_url(study, "unblind")).status_code == 403
+
+
+def test_whoever_has_seen_scores_cannot_rate_later(study, researcher, owner, client_of, screen_of):
+    client_of(researcher).get(study.url("pairs"))
+    member = set_roles(owner, researcher.user, ["researcher", "physician"])
+    assert screen_of(member, study).next().status_code == 403
+
+
+def test_a_researcher_who_has_not_looked_may_still_rate(study, researcher, owner, client_of, screen_of):
+    for url in (reverse("site:home"), study.url("detail"), study.url("settings")):
+        assert client_of(researcher).get(url).status_code == 200
+    member = set_roles(owner, researcher.user, ["researcher", "physician"])
+    assert screen_of(member, study).next().status_code == 200
+
+
+def test_dropping_the_role_does_not_lift_the_blind(study, both, owner, screen_of):
+    screen = screen_of(both, study)
+    screen.answer(screen.first(), "yes")
+    assert not blinding.has_sight(set_roles(owner, both.user, ["researcher"]), study)
+
+
+def test_looking_at_a_closed_study_freezes_answers_if_it_reopens(study, both, researcher, screen_of):
+    assert blinding.has_sight(both, studies.set_state(researcher, study, "closed"))
+    studies.set_state(researcher, study, "open")
+    assert screen_of(both, study).next().status_code == 403
+
+
+def test_comparing_two_concepts_follows_the_same_rule(study, both, researcher, physician, client_of):
+    pair, args = study.pairs.first(), [study.project_id, study.release_id]
+    page, endpoint = reverse("studies:explain", args=args), reverse("api:measures", args=args)
+    codes = {"a": pair.code_b, "b": pair.code_a}
+    assert "Ontological" not in client_of(both).get(page, codes).content.decode()
+    assert client_of(both).get(endpoint, codes).status_code == client_of(physician).get(page, codes).status_code == 403
+    assert "Ontological" in client_of(researcher).get(page, codes).content.decode()
+    assert client_of(researcher).get(endpoint, codes).data["scores"]["ontological"] == pair.scores["ontological"]
+    assert study.raters.get(user=researcher.user).unblinded
+
+
+def test_a_copy_is_no_way_round_the_blind(study, both, researcher, run_jobs):
+    copy = {"name": "Copy", "population": "x", "release": study.release, "options": study.options, "pairs_from": study}
+    with pytest.raises(blinding.BlindedError):
+        studies.start_study(both, **copy)
+    made = studies.start_study(researcher, **copy)
+    run_jobs()
+    made.refresh_from_db()
+    assert made.pair_count == study.pair_count
+    assert made.raters.get(user=researcher.user).unblinded
