@@ -37,6 +37,8 @@ def read_pairs(
     if table.report.rejected:
         first = table.report.rejected_rows.row(0, named=True)
         raise InputError(f"{table.file}, row {first['row']}: {first['reason']}")
+    if table.frame.is_empty():
+        raise InputError(f"{table.file} has a header but no pairs. Add a row with two codes for each pair.")
     pairs = pl.DataFrame({c.name: as_in_release(table.frame[c.name], terminology) for c in PAIR_COLUMNS})
     bad = pairs.select(pl.any_horizontal(pl.all().is_null())).to_series().arg_true()
     if len(bad):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,8 @@ class _Sum:
 class _SentenceCounter:
     def __init__(self, concepts: int) -> None:
         self.concepts = concepts
-        self.columns: dict[str, int] = {}
+        self.columns: dict[str, int] = {}  # by stem
+        self.word_columns: dict[str, int] = {}
         self.counts, self.shares, self.together, self.affirmed, self.word_sentences = (_Sum() for _ in range(5))
         self.sentences = 0
 
@@ -66,7 +68,10 @@ class _SentenceCounter:
             pl.lit(texts).gather(pl.col("note")).str.slice(start, end - start)
         )
         rows, words, vocabulary = number_words(split_words(sentences.to_series(), _CONTEXT_WORD))
-        columns = np.array([self.columns.setdefault(stem, len(self.columns)) for stem in stems(vocabulary)], np.int64)
+        new = [word for word in vocabulary if word not in self.word_columns]
+        for word, stem in zip(new, stems(new), strict=True):
+            self.word_columns[word] = self.columns.setdefault(stem, len(self.columns))
+        columns = np.fromiter(map(self.word_columns.get, vocabulary), np.int64, len(vocabulary))
         width = len(self.columns)
         said = tally(rows, columns[words], (sentences.height, width))
         found = marks(
@@ -108,20 +113,22 @@ class _SentenceCounter:
         )
 
 
-def _locate(chunk: Chunk, codes: pl.Enum, scope: NDArray[np.bool_], options: SimilarityOptions) -> pl.DataFrame:
+def _locate(
+    terminology: Terminology, scope: NDArray[np.bool_], options: SimilarityOptions, chunk: Chunk
+) -> pl.DataFrame:
     """The chunk's mentions, with their note's row, their concept's position and the filters that they pass."""
     notes, mentions = chunk
+    codes = mentions["code"].unique()
+    if not all(code in terminology for code in codes):
+        raise InputError("The mentions were found with another terminology. Find them again with this one.")
     located = mentions.select(
         "sentence_start",
         "sentence_end",
         affirmed=AFFIRMED,
         note=pl.col("note_id").cast(pl.Enum(notes["note_id"]), strict=False).to_physical(),
-        position=pl.col("code").cast(codes, strict=False).to_physical(),
+        position=pl.col("code").replace_strict(codes, pl.Series(terminology.positions(codes))).cast(pl.Int64),
         in_section=~pl.col("section").is_in(sections_left_out(options)),
-    )
-    if located["position"].has_nulls():
-        raise InputError("The mentions were found with another terminology. Find them again with this one.")
-    located = located.drop_nulls("note")
+    ).drop_nulls("note")
     return located.with_columns(in_scope=scope[located["position"].to_numpy()])
 
 
@@ -148,11 +155,7 @@ def build_contexts(
 
     `chunks` is called twice, since which note types are dense and which texts repeat is only known at the end.
     """
-    scope, codes = concepts_in_scope(terminology, options), pl.Enum(terminology.concepts["code"])
-
-    def locate(chunk: Chunk) -> pl.DataFrame:
-        return _locate(chunk, codes, scope, options)
-
+    locate = partial(_locate, terminology, concepts_in_scope(terminology, options), options)
     survey = _survey(chunks(), locate, progress)
     note_types = choose_note_types(survey, options)
     # A text filed under several note types stays if any of them does.

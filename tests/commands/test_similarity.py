@@ -51,6 +51,7 @@ def test_score_with_notes_says_which_pairs_lack_a_note_score(simweb, files):
     ("rows", "more", "message"),
     [
         ("T1,T2\nT1,T9\n", [], "row 3, column code_b: T9 is not in"),
+        ("", [], "no pairs"),
         ("T1,T2\n,T1\n", [], "row 3"),
         ("T1,T2\nT1,1.09E+15\n", [], "spreadsheet"),
         ("T1,T2\n", ["--weight", "isa=0.5"], "no kind or type of relation “isa”"),
