@@ -1,5 +1,7 @@
 """The paper's two scores, and the choice that they make between a mention's candidates."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -11,6 +13,7 @@ from scoring.mentions.cooccurrence import Links
 from scoring.mentions.names import Doubt
 
 MOST_CANDIDATES = 5
+_BLOCK = 10_000  # candidates scored at a time
 PASSAGE = 200  # mentions; a longer note is disambiguated a passage at a time, so that the cost stays linear
 
 
@@ -48,14 +51,9 @@ def _prune(passage: Indices, mention: Indices, edit: NDArray[np.float64], one: I
     return alive
 
 
-def subgraph_scores(
+def _scores(
     passage: Indices, mention: Indices, concept: Indices, edit: NDArray[np.float64], doubt: Indices, links: Links
 ) -> tuple[NDArray[np.float64], Flags]:
-    """s_ds = (connected candidates) × (connected mentions), as a share of its mention's total; NaN once pruned.
-
-    Rows are candidates, sorted by passage and mention. A mention with no connections shares its score evenly.
-    Acronyms in `doubt` lend no support. Also says whether a mention has a candidate that is connected or not in doubt.
-    """
     weak = doubt > Doubt.NONE
     rivals = np.flatnonzero((np.bincount(mention)[mention] > 1) | weak)
     one, other = _edges(passage, mention, concept, rivals, links)
@@ -68,6 +66,20 @@ def subgraph_scores(
     supported = np.bincount(mention, raw + ~weak)[mention] > 0
     raw = np.where(np.bincount(mention, raw)[mention] > 0, raw, alive)
     return np.where(alive, raw / np.bincount(mention, raw)[mention], np.nan), supported
+
+
+def subgraph_scores(
+    passage: Indices, mention: Indices, concept: Indices, edit: NDArray[np.float64], doubt: Indices, links: Links
+) -> tuple[NDArray[np.float64], Flags]:
+    """s_ds = (connected candidates) × (connected mentions), as a share of its mention's total; NaN once pruned.
+
+    Rows are candidates, sorted by passage and mention. A mention with no connections shares its score evenly.
+    Acronyms in `doubt` lend no support. Also says whether a mention has a candidate that is connected or not in doubt.
+    """
+    cuts = np.unique(np.searchsorted(passage, passage[_BLOCK::_BLOCK]))
+    blocks = [slice(*ends) for ends in pairwise([0, *cuts, len(passage)])]
+    scored = [_scores(passage[at], mention[at], concept[at], edit[at], doubt[at], links) for at in blocks]
+    return np.concatenate([scores for scores, _ in scored]), np.concatenate([supported for _, supported in scored])
 
 
 def winners(mention: Indices, subgraph: NDArray[np.float64], edit: NDArray[np.float64], method: str) -> Flags:

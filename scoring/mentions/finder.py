@@ -125,12 +125,6 @@ class Finder:
             chosen="chosen",
         )
 
-    def sections(self, text: str) -> pl.DataFrame:
-        """Where each `section` of one note has its `start`."""
-        tokens, layout = self._read(pl.Series([text]))
-        at = np.flatnonzero(np.diff(layout.section, prepend=0))
-        return pl.DataFrame({"start": tokens.start(at), "section": SECTION_NAMES.gather(layout.section[at])})
-
     @cached_property
     def _terminology_links(self) -> Links:
         return self.links()

@@ -20,6 +20,7 @@ from scoring.mentions.tokens import Tokens
 LONGEST_STEP = 6  # content words from one word of a span to the next
 MOST_SKIPPED = 1
 MOST_FILLERS = 2
+MOST_BRANCHES = 6  # spans of one size from one word, so that a run of numbers or sites cannot multiply them
 WIDEST = 62  # tokens, so that a span's words fit in a bit mask
 
 # What lies between the words of a span, as bits.
@@ -134,6 +135,8 @@ def find_spans(tokens: Tokens, layout: Layout, dictionary: Dictionary, known: Fl
             ends = pair_hashes(tokens.hashes("anchor", first[span]), tokens.hashes("anchor", steps.target[step]))
             fits &= dictionary.pairs.may_hold(ends)
         span, step = span[fits], step[fits]
+        tightest = np.arange(len(span)) - latest(np.diff(first[span], prepend=-1) > 0) < MOST_BRANCHES
+        span, step = span[tightest], step[tightest]
         if not len(span):
             break
         first, last = first[span], steps.target[step]

@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA, Prefix
 
 from scoring.mentions import words
 
-SHORTEST = 6
+SHORTEST, LONGEST = 6, 40
 _PART = 3
 _SOUND_ALIKE = tuple(map(frozenset, ("aeiouy", "ck", "cs", "sz", "mn")))
 # One letter apart, and opposite or unrelated in meaning.
@@ -35,7 +35,7 @@ class Speller:
 
     def mend(self, lemma: str) -> list[str]:
         """The word one edit away, or the two words that were run together, or nothing."""
-        if len(lemma) < SHORTEST or lemma in self._lemmas or not lemma.isalpha():
+        if not SHORTEST <= len(lemma) <= LONGEST or lemma in self._lemmas or not lemma.isalpha():
             return []
         near = [word for edge in _edges(lemma) for word in self._by_edge.get(edge, ())]
         for word, _, _ in process.extract(lemma, near, scorer=OSA.distance, score_cutoff=1):

@@ -77,10 +77,9 @@ def test_sections_and_sentences_survive_any_line_break(find, line_break):
     assert sentences == ["Cough.", "1.  Asthma.", "2.  No stroke", "Watch fever."]
 
 
-def test_a_heading_may_have_a_line_to_itself(find, finder):
+def test_a_heading_may_have_a_line_to_itself(find):
     text = "REVIEW OF SYSTEMS\n\nNausea.\n\nVitals\nFever.\nLungs: cough."
     assert find(text)["section"].to_list() == ["review of systems", "vital signs", "physical examination"]
-    assert finder.sections(text)["start"].to_list() == [0, text.index("Vitals"), text.index("Lungs")]
 
 
 @pytest.mark.parametrize("text", ["HISTORY OF ASTHMA\nYes.", "HISTORY OF ASTHMA: yes", "Asthma: stable"])

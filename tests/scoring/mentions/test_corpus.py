@@ -14,45 +14,9 @@ from scoring.io.notes import read_notes
 from scoring.io.terminologies import load_terminology
 from scoring.mentions import Finder, MentionOptions, find_mentions, merge_cooccurrence, streaming
 
-PIECES = [
-    *[
-        "no",
-        "denies",
-        "fever",
-        "RA",
-        "chest",
-        "pain",
-        "and",
-        "in",
-        "the",
-        "A",
-        "hemophilia",
-        "ALL",
-        "OTHER",
-        "mother",
-        "had",
-        "pallor",
-        "refractory anemia",
-        "1",
-    ],
-    *[
-        "rheumatoid arthritis",
-        "joint swelling",
-        "(RA)",
-        "NECK",
-        "webbing",
-        "PLAN",
-        "ALLERGIES",
-        "labor",
-        "absent",
-        "long",
-        "toes",
-        "fingers",
-        "Dr",
-    ],
-    *".,:()-/\n😀é\x1c\u00a0",
-    "\r\n",
-]
+WORDS = """no|denies|fever|RA|chest|pain|and|in|the|A|hemophilia|ALL|OTHER|mother|had|pallor|refractory anemia|1|
+rheumatoid arthritis|joint swelling|(RA)|NECK|webbing|PLAN|ALLERGIES|labor|absent|long|toes|fingers|Dr|\r\n"""
+PIECES = [*WORDS.split("|"), *".,:()-/\n😀é\x1c\u00a0"]
 texts = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " ", " "])), max_size=14).map(
     lambda parts: "".join(piece + space for piece, space in parts)
 )
