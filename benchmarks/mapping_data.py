@@ -13,17 +13,19 @@ from scoring.mapping.families import chosen, family_numbers
 from scoring.mapping.options import Feedback
 from scoring.terminology import Concept, Terminology
 
+HALVES = ("development", "test")  # errors are read on the first only
+
 
 @dataclass(frozen=True)
 class Task:
     name: str
     source: Terminology
     target: Terminology
-    labels: pl.DataFrame  # source_code, target_code (null for a no-map), no_map_reason, half, fold
+    labels: pl.DataFrame  # source_code, target_code (null for a no-map), no_map_reason, half, fold, family_fold
     codes: list[str] | None = None
 
     def half(self, name: str) -> pl.DataFrame:
-        """The labels that are "fitted" on, or those "held out". Siblings stay together."""
+        """The labels of one of `HALVES`. Siblings stay together."""
         return self.labels.filter(half=name)
 
 
@@ -49,7 +51,7 @@ def labelled(
     splits = pl.DataFrame(
         {
             "source_code": items["code"],
-            "half": ["held out" if zlib.crc32(code.encode()) >> 8 & 1 else "fitted" for code in heads],
+            "half": [HALVES[zlib.crc32(code.encode()) >> 8 & 1] for code in heads],
             "fold": [zlib.crc32(code.encode()) >> 12 & 0xFF for code in items["code"]],
             "family_fold": [zlib.crc32(code.encode()) >> 12 & 0xFF for code in heads],
         }
@@ -81,6 +83,18 @@ def bare_mds() -> Task:
         name="MDS labels alone to ICF",
         source=replace(task.source, concepts=concepts, checksum=f"bare {task.source.checksum}"),
     )
+
+
+def written_items() -> Task:
+    """Model-written, model-labelled items from home care, self-report, paediatrics and the bedside.
+
+    Without them the weights would learn the MDS's own mix of topics, in which devices and services loom large.
+    """
+    table = pl.read_csv(Path(__file__).with_name("mapping_items.tsv"), separator="\t", infer_schema=False)
+    table = table.with_columns(source_code=pl.int_range(pl.len()).cast(pl.String).str.zfill(3))
+    links = table.select("source_code", target_code=pl.col("categories").str.split(" "), no_map_reason=pl.lit(""))
+    source = Terminology.of(Concept(*row) for row in table.select("source_code", "label").rows())
+    return labelled("Other items to ICF", source, release("icf.owl"), links.explode("target_code", empty_as_null=False))
 
 
 def anatomy() -> Task:
@@ -117,3 +131,11 @@ def local_codes() -> Task:
     labels = pl.concat([linked, unlinked])
     source = Terminology.of(Concept(code, task.source[code].label) for code in labels["source_code"].unique().sort())
     return Task("HPO labels alone to SNOMED CT", source, task.target, labels)
+
+
+def linking_tasks() -> list[Task]:
+    return [mds(), bare_mds(), written_items()]
+
+
+def matching_tasks() -> list[Task]:
+    return [anatomy(), hpo_to_snomed(), local_codes()]

@@ -1,4 +1,4 @@
-"""Fit the default ranker's weights on the "fitted" half of the labels, and write scoring/mapping/weights.json."""
+"""Fit the default ranker's weights on the reference labels, and write scoring/mapping/weights.json."""
 
 import json
 from collections.abc import Sequence
@@ -49,16 +49,23 @@ LINKING = Recipe(
         "parent": 1,
         "below": 1,
         "structure": -1,
-        "environment": 0,
-        "activity": 0,
         "grouping": -2,
         "divided": 0,
         "fourth_level": -0.5,
         "everyday": 1,
     },
-    decisions={"voted": 3, "sibling": 3, "used": 0.5, "used_in_section": 1, "passed_over": -1, "refused": -4},
+    decisions={
+        "voted": 3,
+        "lift": 0.6,
+        "sibling": 3,
+        "used": 0.5,
+        "used_in_section": 1,
+        "passed_over": -1,
+        "refused": -4,
+    },
     no_target={
         "best": -0.7,
+        "best_around": -0.2,
         "unlinkable_example": 5,
         "hc_centre": 3,
         "nc_centre": 2,
@@ -70,7 +77,7 @@ LINKING = Recipe(
     },
     confidence={"odds": 0.7, "score": 0.1, "linkable": 1, "agreement": 1},
     listwise=True,
-    shrink=0.4,
+    shrink=0.6,
 )
 MATCHING = Recipe(
     match={
@@ -95,7 +102,7 @@ MATCHING = Recipe(
         "agree_below": 1,
         "differ_below": -0.5,
     },
-    decisions={"voted": 1, "sibling": 5, "used": -1, "refused": -3},
+    decisions={"voted": 1, "sibling": 2, "used": -1, "refused": -3},
     no_target={"best": -0.5},
     confidence={"score": 1, "share": 0.5, "claim": 0.3},
     listwise=False,
@@ -193,8 +200,8 @@ def fit_model(tasks: Sequence[Task], recipe: Recipe, options: MapOptions, half: 
 
 
 def main() -> None:
-    linking = [mapping_data.mds(), mapping_data.bare_mds()], LINKING
-    matching = [mapping_data.anatomy(), mapping_data.hpo_to_snomed(), mapping_data.local_codes()], MATCHING
+    linking = mapping_data.linking_tasks(), LINKING
+    matching = mapping_data.matching_tasks(), MATCHING
     models = {
         ranking.model_name(tasks[0].target, options): fit_model(tasks, recipe, options)
         for tasks, recipe in (linking, matching)

@@ -35,7 +35,7 @@ def _answers(answers: list[dict[str, str]]) -> str:
 def views(items: pl.DataFrame, vocabulary: pl.Series) -> pl.DataFrame:
     """A row per item. `vocabulary` holds texts whose words may explain the items' abbreviations.
 
-    `wording` and `answers` begin with the `topic`, so an item that has neither is scored on the same scale.
+    `wording` begins with the `topic`, so an item that has none is scored on the same scale.
     `detail` is the last part of the topic, and `parts` lists every part, clause and synonym.
     """
     fuller = pl.when(pl.col("wording") != "").then("wording").otherwise(pl.col("definitions").list.first())
@@ -43,16 +43,13 @@ def views(items: pl.DataFrame, vocabulary: pl.Series) -> pl.DataFrame:
     expand = texts.expander(vocabulary, plain["wording"])
     parts = topics([expand(label) for label in plain["label"]])
     topic = [": ".join(pieces) for pieces in parts]
-
-    def after_topic(more: list[str]) -> list[str]:
-        return [f"{short}. {long}" if long else short for short, long in zip(topic, more, strict=True)]
-
+    wording = zip(topic, _own_wording(plain["wording"], topic), strict=True)
     return pl.DataFrame(
         {
             "topic": topic,
             "detail": [pieces[-1] for pieces in parts],
-            "wording": after_topic(_own_wording(plain["wording"], topic)),
-            "answers": after_topic([_answers(answers) for answers in items["answers"].to_list()]),
+            "wording": [f"{short}. {long}" if long and long != short else short for short, long in wording],
+            "answers": [_answers(answers) for answers in items["answers"].to_list()],
             "section": items["section"].str.replace(r"^\w{1,3}: ", ""),
             "parts": [
                 list(dict.fromkeys([*pieces, *_clauses(pieces), *synonyms]))

@@ -32,7 +32,7 @@ def _variants(vocabulary: pl.Series, asked: NDArray[np.integer]) -> Matrix:
     grams = pl.DataFrame(pairs, schema={"row": pl.Int64, "gram": pl.String}, orient="row")
     counts = _incidence(grams["row"], grams["gram"], grams["gram"].unique().sort(), len(vocabulary))
     unit = Matrix(counts.multiply(1 / _lengths(counts)[:, None]))
-    variants = sparse.eye_array(len(vocabulary), dtype=np.float32, format="csr")
+    variants = Matrix(sparse.eye_array(len(vocabulary), dtype=np.float32))
     transposed = unit.T.tocsr()
     for start in range(0, len(asked), 1000):
         rows = asked[start : start + 1000]
@@ -62,7 +62,7 @@ class WordIndex:
 
     def overlap(self, rows: slice | NDArray[np.integer]) -> Matrix:
         """The summed squared weights of the stems that these queries share with each passage."""
-        return self._soft[rows] @ self._postings
+        return Matrix(self._soft[rows] @ self._postings)
 
     def cosines(self, rows: slice | NDArray[np.integer]) -> Matrix:
         shared = self.overlap(rows)

@@ -15,9 +15,16 @@ from scoring.terminology import Terminology
 from scoring.terminology.hierarchy import Positions
 
 CANDIDATES = 60
+CONFIDENT_FROM = 0.88  # siblings err together, so the sure rows cannot carry doubtful ones
 BLOCK = 256
 INDEPENDENT = ("detail", "wording", "centre", "branch", "topic_words", "phrase")  # whose agreement is a signal
-TRUST = {"everyday term": 0.97, "related name": 0.95, "inclusion": 0.95, "definition": 0.95}  # a name has 1
+TRUST = {
+    "everyday term": 0.97,
+    "related name": 0.95,
+    "inclusion": 0.95,
+    "definition": 0.95,
+    "example": 0.9,
+}  # a name has 1
 
 
 def applies(target: Terminology) -> bool:
@@ -43,8 +50,6 @@ class Categories:
         self.branches = unit(self._below.sign().astype(np.float32) @ self.centres)
         self.traits = concepts.select(
             structure=pl.col("code").str.starts_with("s"),
-            environment=pl.col("code").str.starts_with("e"),
-            activity=pl.col("code").str.starts_with("d"),
             grouping=~pl.col("code").str.contains(r"^.\d{3,}$"),
             fourth_level=pl.col("code").str.contains(r"^.\d{5}$"),
             divided=np.diff(self._below.indptr) > 1,
@@ -76,10 +81,13 @@ class Comparison:
 
     def __init__(self, items: pl.DataFrame, categories: Categories, embed: Embed) -> None:
         self.categories, self.views = categories, views(items, categories.texts["text"])
-        self.vectors = {name: embed(self.views[name].to_list()) for name in self.views.columns if name != "parts"}
-        self.vectors["section"] = self.vectors["section"] * (self.views["section"] != "").to_numpy()[:, None]
-        self.whole = unit(self.vectors["topic"] + self.vectors["wording"])
-        self._parts = embed(self.views["parts"].explode(empty_as_null=False).to_list())
+        columns = [self.views[name] for name in ("topic", "detail", "wording", "answers", "section")]
+        every = pl.concat([*columns, self.views["parts"].explode(empty_as_null=False)])
+        embedded = embed(every.to_list()) * (every != "").to_numpy()[:, None]  # at once, since many texts recur
+        *whole, self._parts = np.split(embedded, len(items) * np.arange(1, len(columns) + 1))
+        self.vectors = {column.name: vectors for column, vectors in zip(columns, whole, strict=True)}
+        self.vectors["answers"] = unit(self.vectors["topic"] + 0.6 * self.vectors["answers"])
+        self.whole = unit(self.vectors["topic"] + self.vectors["detail"] + self.vectors["wording"])
         self._part_bounds = np.r_[0, self.views["parts"].list.len().cum_sum().to_numpy()]
         self._words = WordIndex(pl.concat([self.views["topic"], self.views["wording"]]), categories.texts["text"])
         self._vocabularies = texts.by_concept(categories.texts, self._words.passages, len(categories.starts))
@@ -158,7 +166,7 @@ def compare(
         progress("Comparing items with categories", start / len(items))
         rows = np.arange(start, min(start + BLOCK, len(items)))
         found, nearness = comparison.signals(rows)
-        rough = 0.3 * (found["topic"] + found["wording"] + found["centre"])
+        rough = np.float32(0.3) * (found["topic"] + found["wording"] + found["centre"])
         rough += 0.1 * (found["part"] + found["topic_words"] + found["wording_words"])
         found |= categories.relatives(rough)
         rough += 0.08 * categories.traits["everyday"].to_numpy()

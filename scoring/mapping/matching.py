@@ -18,8 +18,9 @@ from scoring.terminology import Terminology
 from scoring.terminology.hierarchy import Positions
 
 CANDIDATES = 20
+CONFIDENT_FROM = 0.5
 EMBED_ALL = 80_000  # names; of a larger target only a shortlist is embedded
-SHORTLIST = 40  # names for each of an item's names
+SHORTLIST = 60  # names for each of an item's names
 CELLS = 20_000_000
 ANCHOR = 0.85  # the nearness from which mutual best matches vouch for their relatives
 TELLING = r"^(\d+|.|left|right|no|non|not|without)$"  # short stems that change what a name means
@@ -68,7 +69,7 @@ def _crossed(items: pl.DataFrame, source: Terminology, target: Terminology) -> p
     """Pairs in which one concept cites the other, or both cite a third."""
 
     def identifiers(concepts: pl.DataFrame, prefix: str, name: str) -> pl.DataFrame:
-        own = pl.when(pl.col("code").str.contains(":")).then("code")
+        own: pl.Expr = pl.when(pl.col("code").str.contains(":")).then("code")
         own = own.otherwise(prefix + ":" + pl.col("code")) if prefix else own
         listed = concepts.select(pl.int_range(pl.len()).alias(name), id=pl.concat_list(own, "xrefs"))
         found = listed.explode("id", empty_as_null=False).drop_nulls()
@@ -226,7 +227,9 @@ def compare(
         )
     )
     anchored = ((pairs["nearness"] > ANCHOR) & (pairs["lead"] > 0) & (pairs["rival"] > 0)).to_numpy()
-    pairs = pairs.with_columns(**neighbours.support(source_above[:, positions], target_above, item, concept, anchored))
+    pairs = pairs.with_columns(
+        **neighbours.support(Matrix(source_above[:, positions]), target_above, item, concept, anchored)
+    )
     about = pl.DataFrame({"reason": [""] * len(items)})
     kept = pairs.with_columns(why=_why()).drop("item_text", "text", "kind", "xref")
     return Evidence(kept, about, unit(np.add.reduceat(vectors[0], texts.starts(asked))))

@@ -17,7 +17,7 @@ def above(terminology: Terminology, concepts: Positions) -> Matrix:
     ends = tuple(end[followed] for end in terminology.edge_ends)
     step = Matrix((np.ones(followed.sum(), np.float32), ends), (len(terminology), len(terminology)))
     reached = step[concepts]
-    return (reached + reached @ step).sign()
+    return Matrix((reached + reached @ step).sign())
 
 
 def row_products(left: Matrix, left_rows: Positions, right: Matrix, right_rows: Positions) -> Scores:

@@ -47,7 +47,7 @@ def title_vectors(titles: Sequence[str], options: MapOptions, progress: Progress
     shares = np.repeat(1 / counts.clip(min=1), counts).astype(np.float32)
     columns = np.array([n for columns in found for n in columns], dtype=np.int64)
     means = sparse.csr_array((shares, columns, np.r_[0, counts.cumsum()]), (len(titles), len(known)))
-    return means @ np.stack(list(known.values())), counts > 0
+    return (means @ np.stack(list(known.values()))).astype(np.float32, copy=False), counts > 0
 
 
 def similarities(items: Vectors, targets: Vectors) -> Vectors:
@@ -80,7 +80,8 @@ class Structure:
         for ancestor in above[np.argsort(self.depth[above])]:
             shared[self.below(ancestor)] = self.depth[ancestor]
         # With several parents, an ancestor's shortest path from the top can be longer than its descendant's.
-        return np.minimum(2 * shared[others] / (self.depth[concept] + self.depth[others]), 1.0)
+        ratio: NDArray[np.float64] = 2 * shared[others] / (self.depth[concept] + self.depth[others])
+        return ratio.clip(max=1)
 
 
 def select(

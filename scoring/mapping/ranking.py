@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from types import ModuleType
 
 import polars as pl
 
@@ -22,30 +23,35 @@ from scoring.terminology import Terminology
 
 Weights = dict[str, dict[str, float]]  # by stage, then by signal
 
-VERSION = 6
+VERSION = 8
 RESIDUAL_PENALTY = 3.0
 CONFIDENT_MEAN = 0.92  # nine in ten, with room for error in the calibration
-CONFIDENT_LEAST = 0.5
 NO_TARGET = 0.5
+WORTH_A_LOOK = 0.3  # an item with a suggestion this likely is not said to have no target
 TAUGHT = 0.25  # the likeness from which a decided item is named as the reason
 
 
+def _task(target: Terminology) -> ModuleType:
+    """Linking an item to a category and matching a term with its synonym rest on different evidence."""
+    return linking if linking.applies(target) else matching
+
+
 def model_name(target: Terminology, options: MapOptions) -> str:
-    task = "linking" if linking.applies(target) else "matching"
+    task = _task(target).__name__.rpartition(".")[2]
     return f"{task}, lexical" if options.lexical else task
 
 
 @cache
-def _weights() -> dict[str, Weights]:
+def fitted_weights(model: str) -> Weights:
     """Fitted by `python -m benchmarks.mapping_fit`."""
     weights: dict[str, Weights] = json.loads((files(__package__) / "weights.json").read_text(encoding="utf-8"))
-    return weights
+    return weights[model]
 
 
 def gather(
     source: Terminology, items: pl.DataFrame, target: Terminology, options: MapOptions, progress: Progress
 ) -> Evidence:
-    task = linking if linking.applies(target) else matching
+    task = _task(target)
     candidates = max(task.CANDIDATES, options.top + 10)  # some are spare, to follow rejected ones
 
     def build(folder: Path) -> None:
@@ -73,9 +79,17 @@ def _probability(log_odds: pl.Expr) -> pl.Expr:
 
 
 def matched(evidence: Evidence, decisions: Decisions, weights: Weights) -> pl.DataFrame:
-    """Each pair's `match` and what decisions say of it. A target that only a like item proposed starts from the last."""
-    pairs = evidence.pairs.with_columns(match=weighed(weights["match"]))
-    return decisions.about_pairs(pairs).with_columns(pl.col("match").fill_null(pl.col("match").min().over("item")))
+    """Each pair's `match`, and what decisions say of it.
+
+    A target that only a like item proposes starts from the item's worst match, and a sibling's from its best.
+    `lift` lets a vote close part of the gap between them, however wide it is.
+    """
+    pairs = decisions.about_pairs(evidence.pairs.with_columns(match=weighed(weights["match"])))
+    best, worst = pl.col("match").max().over("item"), pl.col("match").min().over("item")
+    pairs = pairs.with_columns(
+        match=pl.when(pl.col("sibling") > 0).then(best).otherwise(pl.coalesce("match", worst)).fill_null(0)
+    )
+    return pairs.with_columns(lift=pl.col("voted") * (best - pl.col("match")))
 
 
 def scored(pairs: pl.DataFrame, target: Terminology, weights: Weights) -> pl.DataFrame:
@@ -92,7 +106,8 @@ def scored(pairs: pl.DataFrame, target: Terminology, weights: Weights) -> pl.Dat
 
 def described(pairs: pl.DataFrame, decisions: Decisions) -> pl.DataFrame:
     best = pairs.group_by("item").agg(best=pl.col("match").max())
-    return decisions.about_items().join(best, on="item", maintain_order="left")
+    around = pl.col("best").rolling_mean(5, center=True, min_samples=1).over("section")
+    return decisions.about_items().join(best, on="item", maintain_order="left").with_columns(best_around=around)
 
 
 def with_doubt(pairs: pl.DataFrame, items: pl.DataFrame, weights: Weights) -> pl.DataFrame:
@@ -104,45 +119,44 @@ def with_doubt(pairs: pl.DataFrame, items: pl.DataFrame, weights: Weights) -> pl
     )
 
 
-def confident(confidence: pl.Series) -> pl.Series:
-    """The surest rows, as many as are together expected to be right `CONFIDENT_MEAN` of the time."""
+def confident(confidence: pl.Series, least: float) -> pl.Series:
+    """The surest rows, none below `least`, as many as are together expected to be right `CONFIDENT_MEAN` of the time."""
     levels = confidence.rename("level").value_counts().sort("level", descending=True)
     mean = (pl.col("level") * pl.col("count")).cum_sum() / pl.col("count").cum_sum()
-    passing = levels.filter(mean >= CONFIDENT_MEAN, pl.col("level") >= CONFIDENT_LEAST)["level"]
+    passing = levels.filter(mean >= CONFIDENT_MEAN, pl.col("level") >= least)["level"]
     return confidence >= (passing[-1] if len(passing) else 2.0)
+
+
+def _why() -> pl.Expr:
+    kind = pl.when(pl.col("sibling") > 0).then(pl.lit("sibling")).otherwise(pl.lit("similar"))
+    taught = pl.when((pl.col("voted") >= TAUGHT) | pl.col("why").is_null())
+    approval = taught.then(pl.format("Approved for the {} item {}", kind, "teacher"))
+    return pl.concat_str(approval, "why", separator=". ", ignore_nulls=True)
 
 
 def judge(evidence: Evidence, target: Terminology, feedback: Feedback, weights: Weights) -> pl.DataFrame:
     """Every candidate pair, best first."""
     decisions = Decisions(evidence, target, feedback)
     pairs = scored(matched(evidence, decisions, weights), target, weights)
-    pairs = with_doubt(pairs, described(pairs, decisions), weights)
-    unlinked = pl.col("decided").is_not_null()
-    pairs = pairs.with_columns(
-        confidence=_probability(weighed(weights["confidence"])) * ~unlinked,
-        no_target=unlinked | (pl.col("unlinkable") > NO_TARGET),
+    pairs = with_doubt(pairs, described(pairs, decisions), weights).sort(
+        "item", "score", "target", descending=[False, True, False]
     )
-    open_items = ~pl.col("item").is_in(decisions.approved["item"].implode())
-    taught = pl.format(
-        "Approved for the {} item {}",
-        pl.when(pl.col("sibling") > 0).then(pl.lit("sibling")).otherwise(pl.lit("similar")),
-        "teacher",
-    )
+    no_map = pl.col("decided").is_not_null()
+    undecided = ~no_map & ~pl.col("item").is_in(decisions.approved["item"].implode())
+    # The score decides the order, so no row may look surer than one above it.
+    confidence = _probability(weighed(weights["confidence"])).cum_min().over("item")
+    hopeless = (pl.col("unlinkable") > NO_TARGET) & (pl.col("confidence").max().over("item") < WORTH_A_LOOK)
+    pairs = pairs.with_columns(confidence=confidence * ~no_map).with_columns(no_target=no_map | (hopeless & undecided))
     return pairs.select(
         "score",
         "confidence",
+        "no_target",
         source_code="code",
         target_code=target.concepts["code"].gather(pairs["target"]),
-        confident=confident(pairs.select(pl.col("confidence") * (open_items & ~pl.col("no_target"))).to_series()),
-        why=pl.concat_str(
-            pl.when((pl.col("voted") >= TAUGHT) | pl.col("why").is_null()).then(taught),
-            "why",
-            separator=". ",
-            ignore_nulls=True,
-        ),
-        no_target=pl.col("no_target") & open_items,
-        no_target_reason=pl.when(pl.col("no_target") & open_items).then("reason").otherwise(pl.lit("")),
-    ).sort("source_code", "score", "target_code", descending=[False, True, False])
+        confident=confident(pairs.select(pl.col("confidence") * undecided).to_series(), _task(target).CONFIDENT_FROM),
+        why=_why(),
+        no_target_reason=pl.when(pl.col("no_target") & linking.applies(target)).then("reason").otherwise(pl.lit("")),
+    )
 
 
 def rank(
@@ -156,5 +170,5 @@ def rank(
     asked = set(items["code"])
     teachers = {code for code, _ in (*feedback.approved, *feedback.rejected, *feedback.no_maps)}
     evidence = gather(source, chosen(source, list(asked | teachers)), target, options, progress)
-    rows = judge(evidence, target, feedback, _weights()[model_name(target, options)])
+    rows = judge(evidence, target, feedback, fitted_weights(model_name(target, options)))
     return rows.filter(pl.col("source_code").is_in(items["code"].implode()))

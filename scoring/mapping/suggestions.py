@@ -12,6 +12,7 @@ from scoring.mapping.options import Feedback, MapOptions
 from scoring.progress import Progress, silent
 from scoring.terminology import Terminology
 
+MAX_ITEMS = 100_000
 SUGGESTION_SCHEMA = pl.Schema(
     {
         "source_code": pl.String(),
@@ -93,6 +94,8 @@ def suggest(
     items = chosen(source, codes)
     if items.is_empty():
         return SUGGESTION_SCHEMA.to_frame()
+    if len(items) > MAX_ITEMS:
+        raise InputError(f"A map can have {MAX_ITEMS:,} items, not {len(items):,}. Choose a root to map one part.")
     feedback = _usable(feedback, source, target)
     rows = _approved_first(RANKERS[options.method].rank(source, items, target, options, feedback, progress), feedback)
     ranked = rows.with_columns(rank=pl.int_range(1, pl.len() + 1).over("source_code"))

@@ -34,8 +34,10 @@ def starts(texts: pl.DataFrame) -> Positions:
 
 def names(concepts: pl.DataFrame) -> pl.DataFrame:
     """Every name of every concept (a row number), its label first."""
-    others = (_listed(concepts, pl.col(field), kind) for field, kind in _NAME_FIELDS.items())
-    return cleaned(_listed(concepts, pl.concat_list("label"), "label"), *others)
+    others = pl.concat(_listed(concepts, pl.col(field), kind) for field, kind in _NAME_FIELDS.items())
+    tag = " (" + concepts["tag"].gather(others["concept"]) + ")"
+    untagged = others.with_columns(pl.col("text").str.strip_suffix(tag))
+    return cleaned(_listed(concepts, pl.concat_list("label"), "label"), untagged)
 
 
 def everyday_names(known: pl.DataFrame) -> pl.DataFrame:
@@ -64,13 +66,17 @@ def inclusions(concepts: pl.DataFrame) -> pl.DataFrame:
 
 
 def definitions(concepts: pl.DataFrame) -> pl.DataFrame:
-    return _listed(concepts, pl.col("definitions"), "definition")
+    """Each definition whole, and the examples that it ends with on their own."""
+    whole = _listed(concepts, pl.col("definitions"), "definition")
+    examples = pl.col("text").str.extract(r"(?i)\b(?:such as|for example),? (?:in |when |by )?(.+)")
+    return pl.concat([whole, whole.with_columns(examples, kind=pl.lit("example")).drop_nulls()])
 
 
 def by_concept(texts: pl.DataFrame, stems: Matrix, size: int) -> Matrix:
     """From the stems of each text to those of each of `size` concepts."""
     owners = (texts["concept"].to_numpy(), np.arange(len(texts)))
-    return (Matrix((np.ones(len(texts), np.float32), owners), (size, len(texts))) @ stems).sign()
+    counts = Matrix((np.ones(len(texts), np.float32), owners), (size, len(texts))) @ stems
+    return Matrix(counts.sign())
 
 
 def shortened(text: pl.Expr) -> pl.Expr:

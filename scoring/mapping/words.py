@@ -39,7 +39,7 @@ def tidy(text: pl.Expr) -> pl.Expr:
 
 
 def stems(texts: Sequence[str] | pl.Series) -> pl.DataFrame:
-    """One row per distinct `stem` of each `text` (a row number), with numerals, British spelling and Latin endings made uniform."""
+    """A row per distinct `stem` of each `text` (a row number). Numerals, spelling and Latin endings become uniform."""
     plain = pl.col("word").str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.to_lowercase()
     # "a" and "I" tell "hepatitis A" and "type I" from their siblings, but only where nothing follows.
     plain = plain.str.replace_all(r"\b[ai] (\pL)", "$1").str.replace_all(r"(\d)(st|nd|rd|th)\b", "$1")
