@@ -22,7 +22,7 @@ import polars as pl
 
 from simweb.commands.manage import start_django
 
-CONCEPTS_SOUGHT, PEER_QUERIES = 100, 150
+CONCEPTS_SOUGHT, NAMES_TYPED = 100, 10
 SECONDS_BETWEEN_WRITES = 0.05
 
 Queries = list[tuple[str, str]]  # what is typed, and the code that is meant
@@ -62,7 +62,9 @@ def _queries(concepts: pl.DataFrame) -> dict[str, Queries]:
 
     sought = concepts.filter("active").select("label", "code").sample(CONCEPTS_SOUGHT, seed=0).rows()
     return {
-        "each keystroke of a name": [(label[:n], code) for label, code in sought[:25] for n in range(1, len(label))],
+        "each keystroke of a name": [
+            (label[:n], code) for label, code in sought[:NAMES_TYPED] for n in range(1, len(label))
+        ],
         "words in another order": [(" ".join(reversed(label.split())), code) for label, code in sought],
         "a name with a typo": [(misspell(label), code) for label, code in sought],
         "a code": [(code, code) for _, code in sought],
@@ -115,7 +117,7 @@ def _measure(archive: Path) -> Iterator[list[str]]:
         ours = np.percentile([_milliseconds(search, release, text) for text, _ in queries], 95)
         figures = [f"{ours:.0f} ms", ""]
         if "keystroke" in title:
-            theirs = np.percentile([_milliseconds(peer, text) for text, _ in queries[:PEER_QUERIES]], 95)
+            theirs = np.percentile([_milliseconds(peer, text) for text, _ in queries], 95)
             figures[1] = f"{theirs:.0f} ms (SQLite FTS5)"
         else:
             found = np.mean([code in [hit.concept.code for hit in search(release, text, 5)] for text, code in queries])
