@@ -19,7 +19,9 @@ TEAM = (Role.PHYSICIAN, Role.CURATOR, Role.RESEARCHER)
 
 
 def find_study(member: Membership, study_id: int) -> Study:
-    return get_object_or_404(member.project.studies.select_related("release"), pk=study_id)
+    return get_object_or_404(
+        member.project.studies.select_related("release").defer("note_types", "practice"), pk=study_id
+    )
 
 
 def study_page(*roles: Role, blinded: bool = True) -> Callable[[View], View]:

@@ -14,6 +14,8 @@ from annotations.studies.models import Pair, Study
 from annotations.terminologies.models import Release
 from scoring.errors import InputError
 from scoring.similarity import MEASURES, Explanation, Measure, SimilarityOptions, explain_pair, score_pairs
+from scoring.terminology import Terminology
+from scoring.terminology.paths import Step
 
 OUTCOMES = {
     "similar": ("Similar", pl.col("similar")),
@@ -58,6 +60,13 @@ def table(
 class Explained:
     scores: Mapping[str, float | None]
     evidence: Explanation
+    terminology: Terminology
+
+    @property
+    def steps(self) -> list[tuple[str, Step, str]]:
+        """Each step of the path as a sentence: a label, the relation, a label."""
+        ends = [(it.start, it, it.end) if it.forward else (it.end, it, it.start) for it in self.evidence.path or ()]
+        return [(self.terminology[source].label, step, self.terminology[target].label) for source, step, target in ends]
 
     @property
     def measures(self) -> list[tuple[Measure, float | None]]:
@@ -71,9 +80,8 @@ class Explained:
 def explain(study: Study, pair: Pair) -> Explained:
     counted = contexts.load(study) if study.has_notes else None
     terminology = study.release.terminology()
-    return Explained(
-        pair.scores, explain_pair(pair.code_a, pair.code_b, terminology, counted, study.similarity_options)
-    )
+    evidence = explain_pair(pair.code_a, pair.code_b, terminology, counted, study.similarity_options)
+    return Explained(pair.scores, evidence, terminology)
 
 
 def compare(member: Membership, release: Release, code_a: str, code_b: str) -> Explained:
@@ -82,4 +90,4 @@ def compare(member: Membership, release: Release, code_a: str, code_b: str) -> E
     terminology, options = release.terminology(), SimilarityOptions(lexical=True)
     row = score_pairs(pl.DataFrame({"code_a": [code_a], "code_b": [code_b]}), terminology, None, options).to_dicts()[0]
     scores = {name: value for name, value in row.items() if name in MEASURES}
-    return Explained(scores, explain_pair(code_a, code_b, terminology, None, options))
+    return Explained(scores, explain_pair(code_a, code_b, terminology, None, options), terminology)

@@ -1,6 +1,7 @@
 """A pair as a rater sees it. Nothing here may tell its score, its pool or anyone else's answer."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -14,10 +15,21 @@ def _concept(concept: Concept) -> dict[str, Any]:
     return {name: getattr(concept, name) for name in shown}
 
 
+@lru_cache(maxsize=4096)
+def _drawn(checksum: str, code: str, concept: Concept) -> str:
+    """A concept never changes, and is in many pairs. Its row's id alone may be used again after a restore."""
+    return render_to_string("terminologies/concept_card.html", {"concept": concept})
+
+
+def _draw(study: Study, left: Concept, right: Concept, path: Any, concepts: Mapping[str, Concept]) -> str:
+    drawn = [_drawn(study.release.checksum, concept.code, concept) for concept in (left, right)]
+    context = {"study": study, "left": left, "right": right, "drawn": drawn, "path": path, "concepts": concepts}
+    return render_to_string("studies/card.html", context)
+
+
 def _card(study: Study, assignment: Assignment, concepts: Mapping[str, Concept]) -> dict[str, Any]:
     left, right = (concepts[side["code"]] for side in assignment.sides)
     path = assignment.pair.path if study.show_path else None
-    context = {"study": study, "left": left, "right": right, "path": path, "concepts": concepts}
     return {
         "id": assignment.pk,
         "answer": assignment.answer or None,
@@ -27,7 +39,7 @@ def _card(study: Study, assignment: Assignment, concepts: Mapping[str, Concept])
         "right": _concept(right),
         "path_shown": study.show_path,
         "path": path and [{name: value for name, value in step.items() if name != "weight"} for step in path],
-        "html": render_to_string("studies/card.html", context),
+        "html": _draw(study, left, right, path, concepts),
     }
 
 

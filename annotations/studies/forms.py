@@ -5,6 +5,7 @@ from django import forms
 from annotations.projects.models import Membership
 from annotations.studies.models import Study
 from annotations.studies.models.ratings import MAX_COMMENT, VERDICTS
+from annotations.studies.models.study import QUESTION
 from annotations.terminologies.models import MAX_CODE_LENGTH, Release
 from scoring.similarity import DEFAULT_WEIGHTS, SimilarityOptions
 from scoring.terminology import EdgeKind
@@ -43,7 +44,10 @@ class SettingsForm(forms.ModelForm[Study]):
     class Meta:
         model = Study
         fields = ["name", *Study.PROTOCOL, "raters_per_pair", "overlap", "show_path"]
-        widgets = {"question": forms.Textarea({"rows": 2}), "guidelines": forms.Textarea({"rows": 4})}
+        widgets = {
+            "question": forms.Textarea({"rows": 2, "placeholder": QUESTION.format(population="…")}),
+            "guidelines": forms.Textarea({"rows": 4}),
+        }
 
     def __init__(self, *args: Any, frozen: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -87,7 +91,9 @@ class OptionsForm(forms.Form):
     )
     tags = ListField(label="Semantic tags", help_text="SNOMED CT tags, such as “disorder, finding”.")
     root = forms.CharField(required=False, max_length=MAX_CODE_LENGTH)
-    sections_left_out = ListField(initial=DEFAULTS.sections_left_out)
+    sections_left_out = ListField(
+        initial=DEFAULTS.sections_left_out, help_text="Others are allergies, social history and review of systems."
+    )
     note_types = ListField(help_text="If empty, the types that are rich enough in mentions.")
     min_type_mentions = forms.IntegerField(
         label="A note type needs more mentions than",

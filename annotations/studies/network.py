@@ -1,6 +1,7 @@
-"""Concept groups drawn as a network."""
+"""Concept groups drawn as networks."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from textwrap import wrap
 from typing import Any
 
@@ -10,68 +11,86 @@ from annotations.projects.pages.charts import PALETTE, Figure, figure, plain
 from annotations.studies.services.groups import Grouping, ShownGroup
 from scoring.similarity.groups import network_layout
 
+Places = Mapping[str, tuple[float, float]]
+
 GREY = "#8c8c8c"
-MOST_NEIGHBOURS = 15
-_LINES = {
+COLOURS = [colour for colour in PALETTE if colour != GREY]
+MOST_NEIGHBOURS = 10
+LINES = {
     "yes": ("Accepted", "solid", GREY),
     "maybe": ("Rests on a maybe", "dot", GREY),
     "no": ("Rejected", "dash", PALETTE[5]),
 }
 
 
-def _edges(verdicts: pl.DataFrame, verdict: str, places: dict[str, tuple[float, float]]) -> dict[str, Any]:
-    name, dash, colour = _LINES[verdict]
+def _wrapped(text: str) -> str:
+    return "<br>".join(map(plain, wrap(text, 22, max_lines=2, placeholder="…")))
+
+
+def _points(places: Sequence[tuple[float, float]], **trace: Any) -> dict[str, Any]:
+    return {"x": [x for x, _ in places], "y": [y for _, y in places], "showlegend": False, **trace}
+
+
+def _edges(verdicts: pl.DataFrame, verdict: str, places: Places) -> dict[str, Any]:
+    name, dash, colour = LINES[verdict]
     ends = verdicts.filter(verdict=verdict).select("code_a", "code_b").rows()
     x, y = ([value for a, b in ends for value in (places[a][axis], places[b][axis], None)] for axis in (0, 1))
     line = {"dash": dash, "color": colour, "width": 1.3}
     return {"x": x, "y": y, "mode": "lines", "name": name, "line": line, "hoverinfo": "skip"}
 
 
-def network(found: Grouping, groups: Sequence[ShownGroup], neighbours: bool = False) -> Figure:
-    """The concepts of `groups`, coloured by group. `neighbours` adds those that were accepted with any of them."""
+def _network(verdicts: pl.DataFrame, places: Places, traces: list[dict[str, Any]], margin: float) -> Figure:
+    return figure(
+        [*(_edges(verdicts, verdict, places) for verdict in LINES), *traces],
+        xaxis={"visible": False, "range": [-2 * margin, 1 + 2 * margin]},
+        yaxis={"visible": False, "range": [1 + margin, -margin]},
+        showlegend=True,
+        legend={"orientation": "h", "y": 0},
+        hovermode="closest",
+    )
+
+
+def _among(found: Grouping, codes: Sequence[str]) -> pl.DataFrame:
+    return found.verdicts.filter(pl.col("code_a").is_in(codes), pl.col("code_b").is_in(codes))
+
+
+def overview(found: Grouping, groups: Sequence[ShownGroup]) -> Figure:
+    """Each group apart, under its name. Links between groups would pull the picture into one knot."""
     number = {code: at for at, group in enumerate(groups) for code in group.codes}
-    codes = list(number)
-    if neighbours:
-        touching = found.verdicts.filter(pl.col("code_a").is_in(codes) ^ pl.col("code_b").is_in(codes))
-        accepted = touching.filter(pl.col("verdict") != "no").head(MOST_NEIGHBOURS)
-        codes = sorted({*codes, *accepted["code_a"], *accepted["code_b"]})
-    among = found.verdicts.filter(pl.col("code_a").is_in(codes), pl.col("code_b").is_in(codes))
-    if not neighbours:  # links between groups would pull the whole picture into one knot
-        among = among.filter(pl.col("code_a").replace_strict(number) == pl.col("code_b").replace_strict(number))
-    places = network_layout(among, [group.codes for group in groups])
-    labels = [plain(found.labels[code]) for code in codes]
-    names = [plain(groups[number[code]].name) if code in number else "Not in this group" for code in codes]
-    colours = [colour for colour in PALETTE if colour != GREY]
-    nodes = {
-        "x": [places[code][0] for code in codes],
-        "y": [places[code][1] for code in codes],
-        "mode": "markers+text" if neighbours else "markers",
-        "text": labels,
-        "textposition": "top center",
-        "hovertext": [f"{label}<br>{name}" for label, name in zip(labels, names, strict=True)],
-        "hoverinfo": "text",
-        "marker": {"size": 11, "color": [colours[number[c] % len(colours)] if c in number else GREY for c in codes]},
-        "showlegend": False,
-        "cliponaxis": False,
-    }
-    traces = [*(_edges(among, verdict, places) for verdict in _LINES), nodes]
-    if not neighbours:
-        traces.append(_captions(groups, places))
-    axes = {"xaxis": {"visible": False, "range": [-0.05, 1.05]}, "yaxis": {"visible": False, "range": [1.03, -0.03]}}
-    return figure(traces, **axes, showlegend=True, legend={"orientation": "h", "y": 0}, hovermode="closest")
+    same = pl.col("code_a").replace_strict(number) == pl.col("code_b").replace_strict(number)
+    within = _among(found, list(number)).filter(same)
+    places = network_layout(within, [group.codes for group in groups])
+    concepts = _points(
+        [places[code] for code in number],
+        mode="markers",
+        marker={"size": 11, "color": [COLOURS[at % len(COLOURS)] for at in number.values()]},
+        hovertext=[plain(found.labels[code]) for code in number],
+        hoverinfo="text",
+    )
+    spots = [[places[code] for code in group.codes] for group in groups]
+    names = _points(
+        [(sum(x for x, _ in spot) / len(spot), max(y for _, y in spot) + 0.016) for spot in spots],
+        mode="text",
+        text=[_wrapped(group.name) for group in groups],
+        textposition="bottom center",
+        hoverinfo="skip",
+    )
+    return _network(within, places, [concepts, names], margin=0.01)
 
 
-def _captions(groups: Sequence[ShownGroup], places: dict[str, tuple[float, float]]) -> dict[str, Any]:
-    return {
-        "x": [sum(places[code][0] for code in group.codes) / len(group.codes) for group in groups],
-        "y": [max(places[code][1] for code in group.codes) + 0.012 for group in groups],
-        "text": [
-            plain("\n".join(wrap(group.name, 22, max_lines=2, placeholder="…"))).replace("\n", "<br>")
-            for group in groups
-        ],
-        "mode": "text",
-        "textposition": "bottom center",
-        "textfont": {"size": 11},
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
+def around(found: Grouping, group: ShownGroup) -> Figure:
+    """One group on a ring, with the concepts that were accepted with any of its own."""
+    leaving = pl.col("code_a").is_in(group.codes) ^ pl.col("code_b").is_in(group.codes)
+    accepted = found.verdicts.filter(leaving, pl.col("verdict") != "no").head(MOST_NEIGHBOURS)
+    codes = list(dict.fromkeys([*group.codes, *accepted["code_a"], *accepted["code_b"]]))
+    angles = [2 * math.pi * (at - 0.5) / len(codes) for at in range(len(codes))]
+    places = {code: ((1 + math.sin(it)) / 2, (1 - math.cos(it)) / 2) for code, it in zip(codes, angles, strict=True)}
+    concepts = _points(
+        list(places.values()),
+        mode="markers+text",
+        marker={"size": 12, "color": [COLOURS[0] if code in group.codes else GREY for code in codes]},
+        text=[_wrapped(found.labels[code]) for code in codes],
+        textposition=["top center" if y < 0.5 else "bottom center" for _, y in places.values()],
+        hoverinfo="skip",
+    )
+    return _network(_among(found, codes), places, [concepts], margin=0.17)

@@ -1,5 +1,6 @@
 """Concept groups: those that follow from the answers, and those that a researcher has named or edited."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,7 +17,7 @@ from annotations.studies import frames, raters
 from annotations.studies.models import Group, Pool, Study
 from annotations.studies.services import runs
 from scoring.errors import InputError
-from scoring.similarity.groups import concept_groups, missing_pairs
+from scoring.similarity.groups import ConceptGroup, concept_groups, missing_pairs
 
 MAX_GROUP = 200
 RESERVED_NAMES = ("patient", "note_id")  # the first column of a count matrix
@@ -51,6 +52,16 @@ class Grouping:
         return next((group for group in self.groups if code in group.codes), None)
 
 
+def _namesakes(study: Study, groups: Sequence[ConceptGroup], labels: Mapping[str, str]) -> list[str]:
+    """Each group's most general concept: the parent of most of the others, or else the one with the shortest label."""
+    if not groups:
+        return []
+    number = {code: at for at, group in enumerate(groups) for code in group.codes}
+    source, target = (pl.col(end).replace_strict(number, default=None) for end in ("source", "target"))
+    children = Counter(study.release.terminology().edges.filter(source == target, kind="is_a")["target"])
+    return [min(group.codes, key=lambda code: (-children[code], len(labels[code]))) for group in groups]
+
+
 @lru_cache(maxsize=4)
 def _grouping(study: Study, uid: UUID, revision: int) -> Grouping:
     judged, saved = frames.judged(study), list(study.groups.all())
@@ -70,8 +81,8 @@ def _grouping(study: Study, uid: UUID, revision: int) -> Grouping:
     groups = [shown(group.pk, group.name, group.codes, group.merged) for group in saved]
     names = {*RESERVED_NAMES, *(group.name for group in saved)}
     free = verdicts.filter(~pl.col("code_a").is_in(placed), ~pl.col("code_b").is_in(placed))
-    for found in concept_groups(free, study.chain_groups):
-        code = min(found.codes, key=lambda code: len(labels[code]))  # the shortest label is usually the most general
+    automatic = concept_groups(free, study.chain_groups)
+    for found, code in zip(automatic, _namesakes(study, automatic, labels), strict=True):
         name = f"{labels[code]} ({code})" if labels[code] in names else labels[code]
         names.add(name)
         groups.append(shown(None, name, found.codes, True, found.rests_on_maybe))

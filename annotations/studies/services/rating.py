@@ -27,13 +27,18 @@ AHEAD = 10  # the pairs that a screen holds ready, and so can be rated with no c
 
 @dataclass(frozen=True)
 class Queue:
-    study: Study
     rater: Rater
     upcoming: list[int]  # the next open assignments
 
     @property
     def total(self) -> int:
         return max(self.rater.expected, self.rater.done + len(self.upcoming)) if self.upcoming else self.rater.done
+
+
+def _lock(study: Study) -> None:
+    """`raters.locked`, reading only what a queue depends on."""
+    fields = ["state", "revision", "first_rated", "pair_count", "raters_per_pair", "overlap"]
+    study.refresh_from_db(fields=fields, from_queryset=Study.objects.select_for_update())
 
 
 def _free_pairs(study: Study, rater: Rater) -> QuerySet[Pair]:
@@ -75,7 +80,7 @@ def _queue(study: Study, rater: Rater, recount: bool = False) -> Queue:
         share = likely_share(study, raters.able_to_rate(study).count()) if rater.cursor < study.pair_count else 0
         rater.expected = max(held, share)
         rater.save(update_fields=["cursor", "expected"])
-    return Queue(study, rater, upcoming[:AHEAD])
+    return Queue(rater, upcoming[:AHEAD])
 
 
 def _require_rating(member: Membership, study: Study, rater: Rater) -> None:
@@ -91,7 +96,7 @@ def _require_rating(member: Membership, study: Study, rater: Rater) -> None:
 @transaction.atomic
 def take_pairs(member: Membership, study: Study) -> Queue:
     """Their next pairs. Asking again gives the same ones."""
-    study = raters.locked(study)
+    _lock(study)
     rater = raters.enrol(study, member.user)
     _require_rating(member, study, rater)
     return _queue(study, rater, recount=True)
@@ -126,10 +131,10 @@ def rate(
 
     A `key` that was seen before adds nothing, so a client may send an answer until it hears back.
     """
-    study, answer = raters.locked(study), answer or ""
-    rater = raters.enrol(study, member.user)
+    _lock(study)
+    rater, answer = raters.enrol(study, member.user), answer or ""
     if key and rater.ratings.filter(key=key).exists():
-        return _queue(study, rater) if raters.may_rate(member, rater) else Queue(study, rater, [])
+        return _queue(study, rater) if raters.may_rate(member, rater) else Queue(rater, [])
     _require_rating(member, study, rater)
     assignment = get_object_or_404(with_pairs(rater.assignments.all()), pk=assignment_id)
     if flagged not in ("", assignment.pair.code_a, assignment.pair.code_b):
@@ -162,7 +167,8 @@ def rate(
 
 
 def with_pairs(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    return assignments.select_related("pair").defer("pair__scores")
+    """Their pairs, without the fields that a rater must not see."""
+    return assignments.select_related("pair").defer("pair__scores", "pair__pool", "pair__bracket", "pair__found_by")
 
 
 def own_assignments(member: Membership, study: Study) -> QuerySet[Assignment]:

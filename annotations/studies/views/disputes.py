@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotations.projects.models import Membership, Role
 from annotations.projects.pages.forms import errors_into, posted
 from annotations.projects.pages.listing import listing
-from annotations.studies import blinding, frames
+from annotations.studies import blinding, cards, frames
 from annotations.studies.access import study_page
 from annotations.studies.forms import RulingForm
-from annotations.studies.models import Study
+from annotations.studies.models import Assignment, Study
 from annotations.studies.services import adjudication
 
 
@@ -50,15 +50,11 @@ def rule(request: HttpRequest, member: Membership, study: Study, pair_id: int) -
             if not following:
                 messages.success(request, "Every disagreement has a ruling.")
             return redirect(onward)
-    concepts = study.release.find([pair.code_a, pair.code_b, *(step["end"] for step in pair.path or ())])
     context = {
         "study": study,
         "form": form,
         "row": adjudication.with_answers(study, [{"pair": pair.pk, **ruling}])[0],
-        "left": concepts[pair.code_a],
-        "right": concepts[pair.code_b],
-        "path": pair.path,
-        "concepts": concepts,
+        "card": cards.cards(study, [Assignment(pair=pair)])[0]["html"],
         "others": len(others),
         "onward": onward,
     }

@@ -10,11 +10,10 @@ from django.views.decorators.http import require_POST
 from annotations.projects.models import Membership, Role
 from annotations.projects.pages.forms import errors_into, posted
 from annotations.projects.pages.listing import listing
-from annotations.studies import exports
+from annotations.studies import exports, network
 from annotations.studies.access import study_page
 from annotations.studies.forms import GroupForm
 from annotations.studies.models import Study
-from annotations.studies.network import network
 from annotations.studies.services import groups, studies
 
 MISSING_SHOWN = 20
@@ -36,7 +35,7 @@ def index(request: HttpRequest, member: Membership, study: Study) -> HttpRespons
         "grouping": found,
         "listing": listed,
         "groups": shown,
-        "figure": network(found, drawn) if drawn else None,
+        "figure": network.overview(found, drawn) if drawn else None,
         "height": min(40, 10 + 4.5 * len(drawn) ** 0.5),
         "missing": missing.filter(waiting=False).head(MISSING_SHOWN).to_dicts(),
         "missing_count": missing.filter(waiting=False).height,
@@ -71,7 +70,7 @@ def edit(request: HttpRequest, member: Membership, study: Study) -> HttpResponse
             groups.save_group(member, study, name, codes, merged, group.id if group else None)
             messages.success(request, f"Saved “{name}”.")
             return redirect(f"{request.path}?{urlencode({'code': added})}" if added else study.url("groups"))
-    figure = network(found, [group], neighbours=True) if group else None
+    figure = network.around(found, group) if group else None
     return render(request, "studies/group.html", {"study": study, "group": group, "form": form, "figure": figure})
 
 

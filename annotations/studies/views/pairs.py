@@ -47,6 +47,7 @@ def detail(request: HttpRequest, member: Membership, study: Study, pair_id: int)
         "pair": pair,
         "row": adjudication.with_answers(study, frames.judged(study).filter(pair=pair.pk).to_dicts())[0],
         "explained": candidates.explain(study, pair),
+        "usual": USUAL_COLUMNS,
         "a": concepts[pair.code_a],
         "b": concepts[pair.code_b],
         "concepts": concepts,
