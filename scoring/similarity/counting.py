@@ -121,15 +121,16 @@ def _locate(
     codes = mentions["code"].unique()
     if not all(code in terminology for code in codes):
         raise InputError("The mentions were found with another terminology. Find them again with this one.")
-    located = mentions.select(
+    positions = terminology.positions(codes)[mentions["code"].cast(pl.Enum(codes)).to_physical().to_numpy()]
+    return mentions.select(
         "sentence_start",
         "sentence_end",
         affirmed=AFFIRMED,
         note=pl.col("note_id").cast(pl.Enum(notes["note_id"]), strict=False).to_physical(),
-        position=pl.col("code").replace_strict(codes, pl.Series(terminology.positions(codes))).cast(pl.Int64),
+        position=pl.Series(positions),
+        in_scope=pl.Series(scope[positions]),
         in_section=~pl.col("section").is_in(sections_left_out(options)),
     ).drop_nulls("note")
-    return located.with_columns(in_scope=scope[located["position"].to_numpy()])
 
 
 def _survey(chunks: Iterable[Chunk], locate: Callable[[Chunk], pl.DataFrame], progress: Progress) -> pl.DataFrame:
