@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from annotations.corpora import corrections
 from annotations.site.samples import code_of
+from scoring.mentions import RULES
 
 NOTE = "😀 <b>Seen</b> today.\r\nASSESSMENT:\r\nChronic kidney disease. No edema.\r\nHas quillbrook again."
 
@@ -28,7 +29,7 @@ def test_find_read_and_correct_by_keyboard(page_of, researcher, make_corpus, rel
     expect(panel).to_contain_text("negated")
     page.keyboard.press("k")
     expect(panel).to_contain_text(code_of("Chronic kidney disease"))
-    expect(panel).to_contain_text("The phrase is part of a longer mention.")
+    expect(panel).to_contain_text(RULES["longer match"])
     assert_accessible(page)
     page.keyboard.press("j")
     page.keyboard.press("x")

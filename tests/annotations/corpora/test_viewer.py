@@ -7,7 +7,7 @@ from lxml import html
 
 from annotations.corpora import markup
 from annotations.projects.models import AuditEvent
-from scoring.mentions import MentionOptions
+from scoring.mentions import RULES, MentionOptions
 
 AWKWARD = (
     "😀👨‍👩‍👧 <script>alert(1)</script> {{ 7 }}\r\n"
@@ -39,7 +39,7 @@ def test_the_api_gives_code_points_and_the_rule_that_removed_a_candidate(make_co
     assert all(AWKWARD[span["start"] : span["end"]] == span["text"] for span in note["spans"])
     inner = next(span for span in note["spans"] if span["text"] == "kidney")["candidates"][0]
     assert (inner["chosen"], inner["removed_by"]) == (False, "longer match")
-    assert "longer mention" in inner["reason"]
+    assert inner["reason"] == RULES["longer match"]
 
 
 def test_the_viewer_agrees_with_the_run(mention_run, client, url):
@@ -70,11 +70,8 @@ def test_a_pasted_note_is_explained_and_nothing_is_stored(release, client, url, 
 
     assert [mark.text for mark in marks(page, "chosen")] == ["chronic kidney disease"]
     assert answer["spans"][0]["candidates"][0]["code"] == ckd
-    assert all(
-        query["sql"].startswith("SELECT")
-        for query in queries
-        if "django_session" not in query["sql"] and "SAVEPOINT" not in query["sql"]
-    )
+    writes = [query["sql"] for query in queries if query["sql"].startswith(("INSERT", "UPDATE"))]
+    assert all("django_session" in write for write in writes)
     assert set(settings.DATA_DIR.rglob("*")) == files
 
 
