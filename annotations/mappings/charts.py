@@ -32,7 +32,7 @@ def confidence_roc(accuracy: Accuracy) -> Figure:
         "customdata": accuracy.curve.threshold,
         "mode": "lines",
         "line": {"color": PALETTE[0]},
-        "hovertemplate": "At %{customdata:.0%} confidence: %{y:.0%} of the approved, %{x:.0%} of the rest<extra></extra>",
+        "hovertemplate": "From %{customdata:.0%}: %{y:.0%} of the approved, %{x:.0%} of the rest<extra></extra>",
     }
     traces = [chance | {"hoverinfo": "skip"}, curve]
     return figure(

@@ -3,8 +3,11 @@
 import re
 
 from annotations.terminologies.models import Concept
+from scoring.mapping.families import topics
 from scoring.mapping.links import Perspective, Relation
+from scoring.mapping.words import Expander
 
+_END = 80  # characters
 _CUES = {
     Perspective.GOAL: re.compile(r"\bgoals?\b", re.IGNORECASE),
     Perspective.PREFERENCE: re.compile(r"\bpref(s|er\w*)?\b|\bhow important\b|\bwould you like\b", re.IGNORECASE),
@@ -14,12 +17,15 @@ _CUES = {
 
 
 def likely_perspective(item: Concept | None) -> Perspective:
-    """The label is read first, since a question's instructions may speak of both performance and goals."""
-    for text in (item.label, item.wording) if item else ():
+    """By the label, or else by the question's two ends, since the instructions between them may mention anything."""
+    if item is None:
+        return Perspective.PERFORMANCE
+    for text in (item.label, f"{item.wording[:_END]} … {item.wording[-_END:]}"):
         for perspective, cue in _CUES.items():
             if cue.search(text):
                 return perspective
-    return Perspective.PERFORMANCE
+    # An MDS master file has no questions. There only the section says that "Listening to music" is a preference.
+    return Perspective.PREFERENCE if _CUES[Perspective.PREFERENCE].search(item.section) else Perspective.PERFORMANCE
 
 
 def likely_relation(item: Concept | None, target: Concept, *, to_icf: bool) -> Relation:
@@ -28,6 +34,8 @@ def likely_relation(item: Concept | None, target: Concept, *, to_icf: bool) -> R
     def names(concept: Concept) -> set[str]:
         return {name.casefold() for name in (concept.label, *concept.other_names) if not name.isupper()}
 
-    if item and names(item) & names(target):
-        return Relation.EXACT
+    if item:
+        topic = ": ".join(topics([Expander()(item.label)])[0]).casefold()  # "Eating (Dschg Goal)" is about eating
+        if (names(item) | {topic} if to_icf else names(item)) & names(target):
+            return Relation.EXACT
     return Relation.BROADER if to_icf else Relation.RELATED

@@ -91,7 +91,7 @@ def apply_file(member: Membership, file: MapImport, *, revision: int, overwrite:
     wanted = {Outcome.NEW, Outcome.DIFFERENT} if overwrite else {Outcome.NEW}
     chosen = {each.code: each for each in differences(file) if each.outcome in wanted}
     if outside := [code for code, each in chosen.items() if not each.is_item]:
-        rows = described_items(map.source.terminology(), outside).iter_rows(named=True)
+        rows = described_items(map.source.terminology(), map.roots, outside).iter_rows(named=True)
         Item.objects.bulk_create(Item(map=map, **row) for row in rows)
     changes = []
     for item in map.items.filter(code__in=chosen).select_related("decision", "suggestions"):

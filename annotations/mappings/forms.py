@@ -73,6 +73,7 @@ class StartForm(forms.Form):
     def arguments(self) -> dict[str, Any]:
         asked = dict(self.cleaned_data)
         root = asked.pop("root")
+        del asked["lexical" if asked["method"] == "paper" else "word_vectors"]  # the page hides it
         return asked | {"roots": [root] if root else []}
 
 

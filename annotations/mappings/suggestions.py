@@ -1,6 +1,6 @@
 """Filling a map with items and suggestions, and ranking them again as curators decide."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 import polars as pl
@@ -13,6 +13,7 @@ from annotations.jobs.run import Run
 from annotations.jobs.services import enqueue
 from annotations.mappings import visibility
 from annotations.mappings.models import Item, Map, State, Suggestions
+from annotations.mappings.sections import section_names
 from annotations.projects import bulk
 from annotations.projects.models import Membership
 from scoring.cache import fingerprint
@@ -21,21 +22,19 @@ from scoring.errors import InputError
 from scoring.mapping.families import families
 from scoring.mapping.options import Feedback
 from scoring.mapping.scope import source_scope
-from scoring.mapping.suggestions import suggest
+from scoring.mapping.suggestions import MAX_ITEMS, suggest
 from scoring.progress import Progress, silent
 from scoring.terminology import Terminology
 
-MAX_ITEMS = 100_000
 ROWS_PER_WRITE = 150  # short transactions leave room for the curators
 
 
-def described_items(source: Terminology, codes: Collection[str]) -> pl.DataFrame:
+def described_items(source: Terminology, roots: Sequence[str], codes: Collection[str]) -> pl.DataFrame:
     """The code, label, section and family of each of `codes`."""
     family_of = {code: family[0] for family in families(source, sorted(codes)) for code in family}
-    section = pl.when(pl.col("section") != "").then("section").otherwise("tag").str.head(200)
     family = pl.col("code").replace_strict(family_of, default="", return_dtype=pl.String)
-    chosen = source.concepts.filter(pl.col("code").is_in(list(codes)))
-    return chosen.select("code", "label", section.alias("section"), family.alias("family"))
+    described = source.concepts.select("code", "label", section=section_names(source, roots), family=family)
+    return described.filter(pl.col("code").is_in(list(codes)))
 
 
 def _add_items(map: Map) -> None:
@@ -47,7 +46,7 @@ def _add_items(map: Map) -> None:
             "Remove it, and start one that is limited to another branch of the source."
         )
     present = set(map.items.values_list("code", flat=True))
-    rows = ((map.pk, *row) for row in described_items(source, codes).iter_rows() if row[0] not in present)
+    rows = ((map.pk, *row) for row in described_items(source, map.roots, codes).iter_rows() if row[0] not in present)
     bulk.insert_rows(Item, ["map_id", "code", "label", "section", "family"], rows)
 
 
@@ -96,7 +95,7 @@ def _rank(map: Map, progress: Progress, *, everything: bool) -> bool:
 
 @task(Queue.SHORT)
 def rank_again(run: Run, map_id: int) -> None:
-    """The full run has cached the slow part. While one is under way or has failed, this would do it on the short queue."""
+    """Only after a full run, which caches the slow part and so keeps it off the short queue."""
     map = Map.objects.filter(pk=map_id, job__state="done").first()
     if map and _rank(map, silent, everything=False):
         Map.objects.filter(pk=map_id).update(ranked=F("ranked") + 1)

@@ -55,7 +55,8 @@ def _moved_items(upgrade: Upgrade, map: Map) -> list[Item]:
         new = upgrade.new.terminology()
         added = {change["code"] for change in upgrade.changes if change["kind"] == ChangeKind.ADDED}
         active = (items.keys() | added) & set(new.concepts.filter("active")["code"])
-        described = {row["code"]: row | {"retired": False} for row in described_items(new, active).to_dicts()}
+        rows = described_items(new, map.roots, active).to_dicts()
+        described = {row["code"]: row | {"retired": False} for row in rows}
         for code in items.keys() | active:
             item, row = items.setdefault(code, Item(map=map, code=code)), described.get(code, {"retired": True})
             if any(getattr(item, name) != value for name, value in row.items()):

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from scoring.terminology import EdgeKind, Terminology
 
@@ -72,6 +71,8 @@ def similar_wording(
     """For each key, the concepts with a name closest to one of its names: the cosine of TF-IDF character trigrams."""
     if not names or not among:
         return {}
+    from sklearn.feature_extraction.text import TfidfVectorizer  # slow to load, and the web server imports this module
+
     own_names = pl.concat_list("label", "preferred", "synonyms").alias("name")
     known = (
         release.concepts.filter(pl.col("code").is_in(list(among))).select("code", "label", own_names).explode("name")

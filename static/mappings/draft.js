@@ -92,8 +92,8 @@ export class Draft {
   }
 
   /** A sibling that asks for something else, such as a goal, keeps its own perspective. */
-  perspectiveFor(other, choice = this.focused) {
-    return choice && other.perspective === this.item.perspective ? choice.perspective : other.perspective;
+  #perspectiveFor(other, choice) {
+    return other.perspective === this.item.perspective ? choice.perspective : other.perspective;
   }
 
   /** The item and its ticked siblings. */
@@ -102,6 +102,6 @@ export class Draft {
   }
 
   targetsFor(other) {
-    return [...this.chosen].map(([code, choice]) => ({ ...choice, code, perspective: this.perspectiveFor(other, choice) }));
+    return [...this.chosen].map(([code, choice]) => ({ ...choice, code, perspective: this.#perspectiveFor(other, choice) }));
   }
 }

@@ -3,6 +3,7 @@ import { byId, code, fill, h, key, setup } from "./dom.js";
 
 const TONES = { mapped: "success", no_map: "success", proposed: "info", sealed: "info", disputed: "warning" };
 const MAX_NUMBERED = 9;
+const SHORT_WORDING = 240;
 
 const badge = (text, tone) => h(tone ? `span.badge.${tone}` : "span.badge", {}, text);
 const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
@@ -43,6 +44,18 @@ function notice(item, { kind, side, code: changed, old_label: old, new_label: la
   );
 }
 
+/** A long question opens with instructions that many items share, so its end is what shows at first. */
+function wording(text) {
+  const ownStart = text.length > SHORT_WORDING ? text.slice(0, -SHORT_WORDING / 2).lastIndexOf(". ") + 1 : 0;
+  return h("p", {}, ownStart > 0 && [h("span.if-brief.muted", {}, "…"), h("span.if-whole.muted", {}, text.slice(0, ownStart))], text.slice(ownStart));
+}
+
+/** Of a sibling's label, the words that the item's does not start with. */
+function difference(label, other) {
+  const [own, words] = [label.split(" "), other.split(" ")];
+  return words.slice(Math.max(0, words.findIndex((word, at) => word !== own[at]))).join(" ");
+}
+
 export function drawItem(item, act) {
   const { concept } = item;
   const answers = concept?.answers.filter((answer) => !["-", "^"].includes(answer.code)) ?? [];
@@ -52,10 +65,10 @@ export function drawItem(item, act) {
   fill("item-badges", item.flagged && badge("⚑ Flagged", "warning"), badge(setup.states[item.state], TONES[item.state]));
   fill(
     "item-facts",
-    concept?.wording && concept.wording !== item.label && h("p", {}, concept.wording),
-    concept?.definitions.map((text) => h("p", {}, text)),
+    concept?.wording && concept.wording !== item.label && wording(concept.wording),
+    concept?.definitions.map((text) => h("p.definition", {}, text)),
     concept && h("dl.facts.small", {}, fact("Also called", concept.other_names), !concept.wording && fact("Kind of", concept.parents.map(({ label }) => label))),
-    answers.length > 0 && h("ul.answers", { ariaLabel: "Answers" }, answers.map((answer) => h("li", { title: answer.text }, code(answer.code), ` ${answer.text}`))),
+    answers.length > 0 && h("p.answers", {}, answers.map((answer) => h("span", {}, code(answer.code), ` ${answer.text} `))),
   );
   const reason = setup.reasons[item.no_target_reason];
   fill(
@@ -103,16 +116,15 @@ function candidate(draft, each, at) {
     "li",
     { code: each.code, ariaCurrent: isCursor ? "true" : null },
     at < MAX_NUMBERED ? key(at + 1) : h("span"),
-    h("div.title", {}, code(each.code), " ", h("strong", {}, concept.label), draft.rejected.has(each.code) && [" ", badge("Rejected", "error")]),
+    h("div.title", {}, code(each.code), h("strong", {}, concept.label), draft.rejected.has(each.code) && badge("Rejected", "error"), each.why && h("span.why", { title: each.why }, each.why)),
     confidence(each) ?? h("span"),
     tick,
-    each.why && h("div.why", {}, each.why),
     isCursor &&
       h(
         "div.more",
         {},
         concept.definitions.map((text) => h("p", {}, text)),
-        h("dl.facts", {}, fact("Includes", concept.inclusions), fact("Excludes", concept.exclusions), fact("Also called", concept.other_names), fact("Under", concept.parents.map(({ label }) => label))),
+        h("dl.facts", {}, fact("Includes", concept.inclusions), fact("Excludes", concept.exclusions), fact("Also called", concept.other_names), !setup.toIcf && fact("Kind of", concept.parents.map(({ label }) => label))),
       ),
   );
   row.classList.toggle("rejected", draft.rejected.has(each.code));
@@ -128,10 +140,7 @@ function chosenTarget(draft, code, choice) {
   const { label } = draft.item.targets[code];
   const words = h("p.sentence", {}, sentence(choice.relation, draft.item.label, label));
   const relate = (relation) => words.replaceChildren(...sentence((choice.relation = relation), draft.item.label, label));
-  const view = (perspective) => {
-    choice.perspective = perspective;
-    drawSiblings(draft);
-  };
+  const view = (perspective) => (choice.perspective = perspective);
   const isFocused = choice === draft.focused;
   const hint = (name) => Object.assign(key(name), { style: isFocused ? "" : "visibility: hidden" });
   const note = { placeholder: "Note for exports", ariaLabel: `Note on ${label}`, value: choice.note, maxLength: 4000 };
@@ -154,8 +163,9 @@ function drawSiblings(draft) {
   const box = (other) => {
     const change = ({ target }) => draft.siblings[target.checked ? "add" : "delete"](other.id);
     const tick = h("input", { type: "checkbox", checked: draft.siblings.has(other.id), disabled: other.state !== "open", onchange: change });
-    const about = other.state === "open" ? draft.perspectiveFor(other) : setup.states[other.state].toLowerCase();
-    return h("label.check", { title: other.label }, tick, code(other.code), h("span.name", {}, other.label), about && badge(about));
+    const own = other.perspective !== draft.item.perspective && other.perspective;
+    const about = other.state === "open" ? own : setup.states[other.state].toLowerCase();
+    return h("label.check", { title: `${other.code} ${other.label}` }, tick, h("span.name", {}, difference(draft.item.label, other.label)), about && badge(about));
   };
   byId("siblings").hidden = !siblings.some(({ state }) => state === "open");
   fill("sibling-list", siblings.map(box));

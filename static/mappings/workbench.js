@@ -248,6 +248,7 @@ const KEYS = {
   e: choosing(({ shiftKey }) => draft.turn("relation", shiftKey ? -1 : 1)),
   p: choosing(({ shiftKey }) => draft.turn("perspective", shiftKey ? -1 : 1)),
   n: () => document.querySelector(".target.focused input")?.focus(),
+  w: () => (byId("whole").ariaPressed = byId("item").classList.toggle("whole")),
   h: () => byId("history").toggleAttribute("open") && byId("history").scrollIntoView({ block: "nearest" }),
   ArrowDown: arrow(1),
   ArrowUp: arrow(-1),
@@ -276,7 +277,11 @@ byId("bench").addEventListener("click", (event) => {
   if (button && event.detail < 2) KEYS[button.dataset.key](event);
 });
 // A clicked button must not keep the focus, or Enter would press it again.
-byId("bench").addEventListener("mousedown", (event) => event.target.closest("button, summary") && event.preventDefault());
+byId("bench").addEventListener("mousedown", (event) => {
+  if (!event.target.closest("button, summary, #items [role=option]")) return;
+  event.preventDefault();
+  document.activeElement.blur();
+});
 byId("candidates").addEventListener("click", ({ target }) => {
   const code = target.closest("li")?.code;
   if (code && !getSelection().toString()) choosing(() => (target.matches("input") ? draft.toggle(code) : draft.pick(code)))();

@@ -1,5 +1,6 @@
 """Maps, how they stand, and their downloads."""
 
+from dataclasses import asdict
 from typing import Any
 
 from django.db.models import QuerySet
@@ -23,7 +24,6 @@ from scoring.errors import InputError
 from scoring.io.maps import EXPORTS
 from scoring.mapping.options import MAX_TOP
 from scoring.mapping.suggestions import RANKERS
-from scoring.stats.estimate import to_json
 
 MAX_ID = 2**63 - 1
 
@@ -167,7 +167,7 @@ class Maps(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModel
         """Progress by section, how the suggestions did, the targets reached, and blind curators' agreement."""
         map = self.get_object()
         progress = {"counts": visibility.counts(self.member, map), "sections": figures.sections(self.member, map)}
-        return Response(progress | to_json(figures.figures(map)))
+        return Response(progress | asdict(figures.figures(map)))
 
     @extend_schema(request=AssignmentSerializer, responses={204: None})
     @action(["POST"], detail=True)
