@@ -1,6 +1,7 @@
 import shutil
 from functools import partial
 
+import polars as pl
 from django import forms
 
 from annotations.corpora import notes
@@ -43,7 +44,8 @@ class NotesKind(Kind):
     def load(self, upload: Import, progress: Progress) -> Loaded:
         self.discard(upload)
         read = read_notes(upload.paths, upload.reading(NoteOptions), progress)
-        labels = read_pubtator_labels(upload.path) if read.preview().format == "pubtator" else None
+        is_labelled = read.preview().format == "pubtator"
+        labels = pl.concat(map(read_pubtator_labels, upload.paths)) if is_labelled else None
         corpus = notes.store(upload.project, upload.title, read, labels, upload)
         return Loaded(read.report, partial(notes.publish, corpus))
 

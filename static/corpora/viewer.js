@@ -1,4 +1,4 @@
-// Moves between a note's mentions and shows their candidates. The server has cut the text, so no offset indexes a string here.
+// Moves between a note's mentions and shows their candidates. Only the server cuts text by offsets.
 import { bindKeys } from "../app.js";
 import { askMeaning, saveCorrection } from "./correction.js";
 
@@ -10,6 +10,7 @@ let current = null;
 const shownText = () => viewer.querySelector(".note-text:not([hidden])");
 const marks = () => [...shownText().querySelectorAll(".mention")];
 const spansOf = (mark) => mark.dataset.spans.split(" ").map((position) => spans[position]);
+const linkedOffset = () => Number(location.hash.match(/^#at-(\d+)$/)?.[1] ?? -1);
 const markNear = (offset) => marks().find((mark) => Number(mark.dataset.end) > offset) ?? marks().at(-1);
 
 /** A copy of a template with text in its slots. A fact that has no value is left out. */
@@ -72,7 +73,7 @@ function select(mark) {
 
 function step(by) {
   const all = marks();
-  select(all.includes(current) ? all[all.indexOf(current) + by] : all[0]);
+  select(all.includes(current) ? all[all.indexOf(current) + by] : markNear(linkedOffset()));
 }
 
 function show(view) {
@@ -116,6 +117,5 @@ bindKeys({
 });
 
 show(sessionStorage.noteView ?? "chosen");
-const linked = location.hash.match(/^#at-(\d+)$/)?.[1];
-const mark = linked && markNear(Number(linked));
-if (mark && Number(mark.dataset.start) <= linked && linked < Number(mark.dataset.end)) select(mark);
+// A link may lead to words that are no mention, or no longer one. The keys then carry on from there.
+select(marks().find(({ dataset }) => Number(dataset.start) <= linkedOffset() && linkedOffset() < Number(dataset.end)));

@@ -67,3 +67,16 @@ def test_paste_a_note(page_of, researcher, release):
     expect(page.get_by_role("complementary", name="Candidates")).to_contain_text(code_of("Edema"))
     expect(page.locator(".note-text:visible")).to_contain_text("😀 <b>Seen</b>")
     assert_accessible(page)
+
+
+def test_type_in_a_stop_phrase_and_remove_it(page_of, researcher, release):
+    page = page_of(researcher)
+    page.goto(reverse("corpora:corrections", args=[researcher.project_id]))
+    page.get_by_role("button", name="Add a phrase").click()
+    page.get_by_label("Phrase", exact=True).fill("cold pack")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Choose the concept that the phrase means.")).to_be_visible()
+    page.get_by_role("button", name="Never this phrase").click()
+    expect(page.get_by_role("row", name="cold pack")).to_contain_text("Never a mention")
+    page.get_by_role("button", name="Remove").click()
+    expect(page.get_by_role("heading", name="No corrections yet")).to_be_visible()

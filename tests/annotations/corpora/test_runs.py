@@ -62,7 +62,8 @@ def test_accuracy_errors_and_learning(labelled, make_corpus, find, release, clie
     ]
     assert len(client.get(url("corpora:accuracy", measured), {"error": "missed"}).context["errors"]) == 2
 
-    assert find(plain.corpus, release, learned_from=labelled).mentions([0])["code"].to_list() == [ckd]
+    assert ckd not in plain.mentions([0])["code"]
+    assert ckd in find(plain.corpus, release, learned_from=labelled).mentions([0])["code"]
     flattered = find(labelled, release, learned_from=labelled)
     assert b"scores are too high" in client.get(url("corpora:accuracy", flattered.pk)).content
 

@@ -37,7 +37,7 @@ def test_the_api_gives_code_points_and_the_rule_that_removed_a_candidate(make_co
     note = client.get(url("api:note-detail", run.corpus_id, 1)).json()
     assert note["text"] == AWKWARD
     assert all(AWKWARD[span["start"] : span["end"]] == span["text"] for span in note["spans"])
-    inner = next(span for span in note["spans"] if span["text"] == "kidney")["candidates"][0]
+    inner = next(span for span in note["spans"] if span["text"] == "kidney disease")["candidates"][0]
     assert (inner["chosen"], inner["removed_by"]) == (False, "longer match")
     assert inner["reason"] == RULES["longer match"]
 
