@@ -70,7 +70,8 @@ def decide_in_bulk(
     edits = []
     for code, place in steps.places(member, map, map.items.filter(pk__in=chosen.values("pk"))).items():
         if action != Action.APPROVE:
-            edits.append(Edit(code, action, reason=reason))
+            suggested = place.item.suggestions.no_target_reason if hasattr(place.item, "suggestions") else ""
+            edits.append(Edit(code, action, reason=reason or suggested))
             continue
         # A rejection may be newer than the ranking, and a blind one never reaches it.
         rejected = {link.target_code for link in place.sheet.rejections}

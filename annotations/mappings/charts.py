@@ -4,7 +4,7 @@ from annotations.mappings.figures import Accuracy, Reach
 from annotations.projects.pages.charts import PALETTE, Figure, figure, plain
 
 _SHARE = {"tickformat": ".0%", "range": [0, 1.02]}
-_LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0}
+_LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal"}
 _COMPONENTS = {"b": "Body functions", "s": "Body structures", "d": "Activities and participation", "e": "Environment"}
 
 
@@ -25,7 +25,12 @@ def hits_by_rank(accuracy: Accuracy) -> Figure:
 
 def confidence_roc(accuracy: Accuracy) -> Figure:
     assert accuracy.curve
-    chance = {"x": [0, 1], "y": [0, 1], "mode": "lines", "line": {"dash": "dot", "width": 1, "color": PALETTE[6]}}
+    chance: Figure = {
+        "x": [0, 1],
+        "y": [0, 1],
+        "mode": "lines",
+        "line": {"dash": "dot", "width": 1, "color": PALETTE[6]},
+    }
     curve = {
         "x": accuracy.curve.false_positive_rate,
         "y": accuracy.curve.recall,
@@ -34,7 +39,7 @@ def confidence_roc(accuracy: Accuracy) -> Figure:
         "line": {"color": PALETTE[0]},
         "hovertemplate": "From %{customdata:.0%}: %{y:.0%} of the approved, %{x:.0%} of the rest<extra></extra>",
     }
-    traces = [chance | {"hoverinfo": "skip"}, curve]
+    traces: list[Figure] = [chance | {"hoverinfo": "skip"}, curve]
     return figure(
         traces, "Other suggestions kept", "Approved suggestions kept", xaxis=_SHARE, yaxis=_SHARE, showlegend=False
     )

@@ -99,7 +99,7 @@ class _Editor:
                 return self._deciding(place, [self._link(item, target) for target in self._targets_of(edit)])
             case Action.NO_MAP:
                 if self.map.to_icf and not edit.reason:
-                    raise InputError("The ICF linking rules ask why there is no category: nd, nc, pf or hc.")
+                    raise InputError(f"The ICF linking rules ask why {item.code} has no category. Choose a reason.")
                 reason = NoMapReason(edit.reason) if edit.reason else None
                 return self._deciding(place, [self._signed(item, no_map_reason=reason, comment=edit.note)])
             case Action.REJECT:
@@ -156,7 +156,7 @@ class _Editor:
         return edit.targets
 
     def _signed(self, item: Item, **said: Any) -> Link:
-        signature = {"author": str(self.user), "date": timezone.localdate(), "bulk": self.bulk}
+        signature: dict[str, Any] = {"author": str(self.user), "date": timezone.localdate(), "bulk": self.bulk}
         return Link(item.code, source_label=item.label, **signature, **said)
 
     def _link(self, item: Item, target: Target) -> Link:

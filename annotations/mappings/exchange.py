@@ -48,7 +48,7 @@ def _about(map: Map) -> dict[str, Any]:
 def export(map: Map, file_format: str, uri: str, version: Version | None = None, *, proposed: bool = False) -> bytes:
     """Approved links only, unless those `proposed` are asked for too. `uri` names the map in the file."""
     of = version or map
-    releases = {"source": of.source.terminology().info, "target": of.target.terminology().info}
+    releases: dict[str, Any] = {"source": of.source.terminology().info, "target": of.target.terminology().info}
     if version:
         date, about = timezone.localdate(version.time), version.about
         info = MapInfo(uri=uri, version=str(version.number), date=date, **about, **releases)

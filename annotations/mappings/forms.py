@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from annotations.mappings import maps, visibility
-from annotations.mappings.models import Map, Review
+from annotations.mappings.models import Map, Review, WordVectors
 from annotations.projects.models import Membership, User
 from annotations.terminologies.models import MAX_CODE_LENGTH, Release
 from scoring.mapping.answers import QUALIFIERS, Finding, Rule, Scale
@@ -46,7 +46,7 @@ class StartForm(forms.Form):
         help_text="They must join the same two terminologies, in any release.",
     )
     word_vectors = forms.ModelChoiceField(
-        None, required=False, empty_label="None: the embedding model embeds single words"
+        WordVectors.objects.none(), required=False, empty_label="None: the embedding model embeds single words"
     )
     mmr_lambda = forms.FloatField(
         min_value=0,
@@ -97,7 +97,7 @@ class AssignForm(forms.Form):
 
 class UpgradeForm(forms.Form):
     side = forms.ChoiceField(widget=forms.RadioSelect, initial=Side.SOURCE, label="Replace")
-    release = forms.ModelChoiceField(None, label="With the release")
+    release = forms.ModelChoiceField(Release.objects.none(), label="With the release")
 
     def __init__(self, map: Map, data: Any) -> None:
         super().__init__(data)

@@ -21,6 +21,7 @@ from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership, Role
 from scoring.cache import publishing
 from scoring.errors import InputError
+from scoring.mapping.answers import Finding
 from scoring.mapping.profile import Profiles, build_profiles
 
 LISTERS = (Role.RESEARCHER, Role.OWNER)  # an owner sees that a set exists, to delete it, but nothing in it
@@ -127,6 +128,7 @@ def open_profile(member: Membership, assessments: AssessmentSet, number: int) ->
     resident, categories, evidence = _one(assessments, number)
     audit.record(member, "opened profile", assessments, number=number)
     named = [*_CATEGORY, "category_label"]
+    evidence = evidence.sort(*_CATEGORY, pl.col("finding").cast(pl.Enum(Finding)), "item")  # problems first
     traces = evidence.group_by(named, maintain_order=True).agg(answers=pl.struct(pl.exclude(*named, *_WHOSE)))
     problems = traces.join(categories.select(*_CATEGORY, "qualifier"), on=_CATEGORY, maintain_order="left")
     others = traces.join(categories, on=_CATEGORY, how="anti", maintain_order="left")

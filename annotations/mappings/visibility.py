@@ -41,13 +41,14 @@ def all_items(member: Membership, map: Map) -> QuerySet[Any]:
         own = [Case(When(_UNSHARED, then=f"own__decision__{field}"))] if map.is_blind else []
         return Coalesce(*own, f"decision__{field}", Value(otherwise), **options)
 
-    return found.annotate(
+    found = found.annotate(
         version=seen("id", 0, output_field=BigIntegerField()),
         state=seen("state", State.OPEN.value),
         flagged=seen("flagged", False),
         proposer=seen("proposer", 0, output_field=BigIntegerField()),
         checked=seen("checked", 0, output_field=BigIntegerField()),
     ).annotate(recheck=Case(When(_TO_RECHECK, then=True), default=False))
+    return found
 
 
 def items(member: Membership, map: Map) -> QuerySet[Any]:

@@ -68,7 +68,7 @@ export function drawItem(item, act) {
     concept?.wording && concept.wording !== item.label && wording(concept.wording),
     concept?.definitions.map((text) => h("p.definition", {}, text)),
     concept && h("dl.facts.small", {}, fact("Also called", concept.other_names), !concept.wording && fact("Kind of", concept.parents.map(({ label }) => label))),
-    answers.length > 0 && h("p.answers", {}, answers.map((answer) => h("span", {}, code(answer.code), ` ${answer.text} `))),
+    answers.length > 0 && h("p.answers", {}, answers.map((answer) => h("span", {}, code(answer.code), `\u00a0${answer.text} `))),
   );
   const reason = setup.reasons[item.no_target_reason];
   fill(

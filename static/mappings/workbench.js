@@ -21,6 +21,7 @@ let wanted; // the item that is on screen, or on its way there
 let draft; // null while it is on its way, so that no key acts on an item that nobody has seen
 let adding = false;
 let revealing;
+let shownAt = 0;
 
 function redraw() {
   drawDraft(draft);
@@ -39,7 +40,7 @@ async function show(id) {
   list.mark(id);
   const item = await store.detail(id).catch(report);
   if (wanted !== id || !item) return;
-  draft = new Draft(item);
+  [draft, shownAt] = [new Draft(item), performance.now()];
   list.update(item);
   byId("fresher").hidden = byId("refusal").hidden = byId("nothing").hidden = true;
   byId("current").hidden = false;
@@ -201,12 +202,13 @@ async function keepPolling() {
   setTimeout(keepPolling, POLL_MS);
 }
 
-/** A key that bounces must not decide the next item too. */
+// A key that bounces, or was pressed before its item appeared, must not decide that item.
 let [lastKey, lastTime] = ["", 0];
 document.addEventListener(
   "keydown",
   (event) => {
-    const bounced = event.key === lastKey && event.timeStamp - lastTime < BOUNCE_MS && ["Enter", "r", "R", "=", "f"].includes(event.key);
+    const isEarly = event.timeStamp < shownAt || (event.key === lastKey && event.timeStamp - lastTime < BOUNCE_MS);
+    const bounced = isEarly && ["Enter", "r", "R", "="].includes(event.key);
     [lastKey, lastTime] = [event.key, event.timeStamp];
     if (!bounced || (event.key !== "Enter" && event.target.closest("input, textarea"))) return;
     event.preventDefault();

@@ -31,8 +31,10 @@ def test_curating_by_keyboard(open_at, icf_map):
     first, second, third = page.locator("#candidates .title .code").all_inner_texts()[:3]
     press(page, "1", "r", "Shift+Digit3", "p", "e")
     expect(page.locator(".sentence").last).to_contain_text("is more specific than")
-    press(page, "Enter", "Enter")  # the second is a bounce
+    page.evaluate("window.bounce = new KeyboardEvent('keydown', {key: 'Enter', bubbles: true})")
+    press(page, "Enter")
     expect(page.locator("#item-code")).to_have_text("B0300")
+    page.evaluate("document.body.dispatchEvent(window.bounce)")
     approved = [("B0200", second, "approved", "performance"), ("B0200", third, "approved", "capacity")]
     assert said(page, icf_map) == [*approved, ("B0200", first, "rejected", None)]
 

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +9,7 @@ from rest_framework.serializers import BaseSerializer
 from annotations.mappings import visibility
 from annotations.mappings.models import Map
 from annotations.projects.api.base import ProjectViewSet
+from annotations.projects.models import Role
 
 
 class PagingViewSet(ProjectViewSet):
@@ -20,7 +22,7 @@ class PagingViewSet(ProjectViewSet):
 class MapPartViewSet(PagingViewSet):
     """The base of the endpoints under one map."""
 
-    roles = visibility.MAPPERS
+    roles: Sequence[Role] = visibility.MAPPERS
 
     @cached_property
     def map(self) -> Map:

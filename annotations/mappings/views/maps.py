@@ -44,8 +44,8 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
 @requires(*visibility.MAPPERS)
 def start(request: HttpRequest, member: Membership) -> HttpResponse:
     releases = Release.objects.published().order_by("-pk")
-    initial = {"source": releases.filter(format="mds").first(), "target": releases.filter(prefix="ICF").first()}
-    initial = {side: release.pk for side, release in initial.items() if release}
+    usual = {"source": releases.filter(format="mds").first(), "target": releases.filter(prefix="ICF").first()}
+    initial: dict[str, Any] = {side: release.pk for side, release in usual.items() if release}
     initial |= {name: request.GET[name] for name in ("source", "word_vectors") if name in request.GET}
     form = StartForm(member, posted(request), initial | ({"method": "paper"} if "word_vectors" in initial else {}))
     if form.is_valid():

@@ -1,5 +1,7 @@
 """Classifying answers, and the profiles that researchers see."""
 
+from typing import Any
+
 import polars as pl
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
@@ -72,7 +74,8 @@ def scale(request: HttpRequest, member: Membership, map_id: int, key: str) -> Ht
             if item or ("next" in request.POST and following):
                 return redirect(_scale_url(map, key if item or not following else following.scale.key))
             return redirect(map.url("scales"))
-    labels = dict(map.items.filter(code__in=shown.scale.items).values_list("code", "label"))
+    items = map.items.filter(code__in=shown.scale.items).values_list("code", "label")
+    labels = dict(sorted(items, key=lambda each: each[0] not in shown.used))
     context = {"map": map, "classified": shown, "form": form, "item": item, "label": labels.get(item), "labels": labels}
     return render(request, "mappings/scale.html", context | {"inherited": shown.rules if item else ()})
 
@@ -92,7 +95,7 @@ def residents(request: HttpRequest, member: Membership, set_id: int) -> HttpResp
         profiles.start_profiles(member, assessments, version)
         return redirect(assessments)
     latest = assessments.runs.select_related("job").first()
-    context = {
+    context: dict[str, Any] = {
         "set": assessments,
         "map": map,
         "built": built,
