@@ -10,7 +10,7 @@ from scoring.cache import checksum, derived
 from scoring.mentions.entries import LONGEST_ACRONYM, NO_CONCEPT, Encoded, encode
 from scoring.mentions.long_forms import can_abbreviate
 from scoring.mentions.names import Doubt, Origin, release_names, sought, with_variants
-from scoring.mentions.vocabulary import Vocabulary
+from scoring.mentions.vocabulary import GERUND, Vocabulary
 from scoring.mentions.wordlists import FOLDER, read_list
 from scoring.terminology import Terminology
 from scoring.terminology.concepts import TRADE_NAME_OF
@@ -23,7 +23,7 @@ def _shorthand(entries: pl.DataFrame, vocabulary: Vocabulary) -> Encoded:
     """Common shorthand, as names of the concepts that bear its long forms."""
     lines = [(short, long) for short, longs in read_list("abbreviations") for long in longs]
     long_forms = encode(pl.DataFrame(lines, schema=["shorthand", "text"], orient="row"), vocabulary).entries
-    names = entries.filter(~_col("negated")).join(long_forms.select("shorthand", "lemmas"), on="lemmas")
+    names = entries.filter(~_col("negated")).join(long_forms.select("shorthand", "key"), on="key")
     names = names.select("concept", "name", origin=Origin.ABBREVIATION.literal, text="shorthand", negated="negated")
     return encode(names, vocabulary)
 
@@ -37,13 +37,16 @@ def _idioms(vocabulary: Vocabulary) -> Encoded:
 
 def _with_doubts(entries: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     """Notes how far each acronym can be trusted."""
-    lines = [(short, len(longs)) for short, longs in read_list("abbreviations")]
-    listed = encode(pl.DataFrame(lines, schema=["text", "meanings"], orient="row"), vocabulary).entries
-    meanings = _col("exact").replace_strict(listed["exact"], listed["meanings"], default=0)
+
+    def among(acronyms: list[str]) -> pl.Expr:
+        return _col("exact").is_in(encode(pl.DataFrame({"text": acronyms}), vocabulary).entries["exact"].implode())
+
+    routine = among(dict(read_list("classes"))["routine"])
+    several = among([short for short, longs in read_list("abbreviations") if len(longs) > 1])
     usual = (_col("origin") == Origin.ABBREVIATION).any().over("exact", "concept")
     doubt = (
-        pl.when(~usual & (meanings > 0)).then(Doubt.UNUSUAL.value)
-        .when((meanings > 1) | (~usual & _col("two_letters"))).then(Doubt.AMBIGUOUS.value)
+        pl.when(~usual & routine).then(Doubt.UNUSUAL.value)
+        .when(several | (~usual & _col("two_letters"))).then(Doubt.AMBIGUOUS.value)
         .otherwise(Doubt.NONE.value)
     )  # fmt: skip
     others = entries.filter(~_col("acronym")).with_columns(doubt=Doubt.NONE.value)
@@ -80,6 +83,13 @@ def _with_substances(entries: pl.DataFrame, terminology: Terminology, concepts: 
     return pl.concat([brands, substances.select(brands.columns)])
 
 
+def _without_activities(entries: pl.DataFrame, concepts: pl.DataFrame) -> pl.DataFrame:
+    """Only a finding's name in -ing also stands for its result: a scar is scarring, but a season is not seasoning."""
+    others = concepts.filter(~_col("group").is_in(["", "DISO"]))["concept"].implode()
+    traits = _col("name_traits")
+    return entries.with_columns(pl.when(_col("concept").is_in(others)).then(traits & ~GERUND).otherwise(traits))
+
+
 def _ordinary_words(terminology: Terminology, names: pl.DataFrame) -> pl.Series:
     """The words that the release writes in lower case, which are thus neither acronyms nor misspelt."""
     prose = pl.concat([terminology.concepts["definitions"].explode(empty_as_null=False), names["text"]])
@@ -94,7 +104,7 @@ def _build(terminology: Terminology, roots: tuple[str, ...], folder: Path) -> No
     parts = [encode(variants.slice(start, _BLOCK), vocabulary) for start in range(0, variants.height + 1, _BLOCK)]
     parts += [_shorthand(pl.concat(part.entries for part in parts), vocabulary), _idioms(vocabulary)]
 
-    entries = _validated(pl.concat(part.entries for part in parts), names)
+    entries = _without_activities(_validated(pl.concat(part.entries for part in parts), names), concepts)
     entries = _with_doubts(_with_substances(entries, terminology, concepts["concept"]), vocabulary)
     entries = entries.sort("key", "concept", "origin", "negated", "name", "exact", "slot", "name_traits")
     distinct = pl.struct("exact", "concept", "negated", "acronym", "before", "after").is_first_distinct()

@@ -13,6 +13,7 @@ from scoring.mentions.cooccurrence import Links
 from scoring.mentions.names import Doubt
 
 MOST_CANDIDATES = 5
+LEAST_SUPPORT = 0.15  # the share of a passage that must be linked to an acronym in doubt; a long one has chance links
 _BLOCK = 10_000  # candidates scored at a time
 PASSAGE = 200  # mentions; a longer note is disambiguated a passage at a time, so that the cost stays linear
 
@@ -57,13 +58,16 @@ def _scores(
     weak = doubt > Doubt.NONE
     rivals = np.flatnonzero((np.bincount(mention)[mention] > 1) | weak)
     one, other = _edges(passage, mention, concept, rivals, links)
-    counted = ~weak[other] & ((doubt[one] < Doubt.UNUSUAL) | (concept[one] == concept[other]))
-    one, other = one[counted], other[counted]
+    one, other = one[~weak[other]], other[~weak[other]]
     alive = _prune(passage, mention, edit, one, other)
     one, other = one[alive[other]], other[alive[other]]
     new_mention = (np.diff(one, prepend=-1) != 0) | (np.diff(mention[other], prepend=-1) != 0)
-    raw = np.bincount(one, minlength=len(mention)) * np.bincount(one[new_mention], minlength=len(mention)) * alive
-    supported = np.bincount(mention, raw + ~weak)[mention] > 0
+    candidates, mentions = (np.bincount(ends, minlength=len(mention)) for ends in (one, one[new_mention]))
+    raw = candidates * mentions * alive
+
+    spelt_out = np.bincount(one[concept[one] == concept[other]], minlength=len(mention)) > 0
+    in_passage = np.bincount(passage, np.diff(mention, prepend=-1) != 0)[passage]
+    supported = np.bincount(mention, ~weak | spelt_out | (mentions >= LEAST_SUPPORT * in_passage))[mention] > 0
     raw = np.where(np.bincount(mention, raw)[mention] > 0, raw, alive)
     return np.where(alive, raw / np.bincount(mention, raw)[mention], np.nan), supported
 
@@ -74,7 +78,7 @@ def subgraph_scores(
     """s_ds = (connected candidates) × (connected mentions), as a share of its mention's total; NaN once pruned.
 
     Rows are candidates, sorted by passage and mention. A mention with no connections shares its score evenly.
-    Acronyms in `doubt` lend no support. Also says whether a mention has a candidate that is connected or not in doubt.
+    Acronyms in `doubt` lend no support. Also says whether each mention has enough support to be reported.
     """
     cuts = np.unique(np.searchsorted(passage, passage[_BLOCK::_BLOCK]))
     blocks = [slice(*ends) for ends in pairwise([0, *cuts, len(passage)])]

@@ -30,11 +30,11 @@ class Origin(IntEnum):
 
 
 class Doubt(IntEnum):
-    """What else a note must hold before an acronym in it is believed."""
+    """How far an acronym can be believed to mean a concept."""
 
     NONE = 0
-    AMBIGUOUS = 1  # it has several common meanings, or just two letters: a linked concept
-    UNUSUAL = 2  # it commonly means something else: the concept itself, in words
+    AMBIGUOUS = 1  # it has several common meanings, or just two letters, so the note must support it
+    UNUSUAL = 2  # it nearly always means something else
 
 
 def sought(terminology: Terminology, roots: tuple[str, ...]) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from scoring.mentions import vocabulary as v
 from scoring.mentions.arrays import Flags
 from scoring.mentions.candidates import CORRECTED, Match, crosses, trait
 from scoring.mentions.entries import NO_CONCEPT
-from scoring.mentions.names import Origin
+from scoring.mentions.names import Doubt, Origin
 
 RULES = {
     "stop phrase": "This phrase is marked as never a mention.",
@@ -19,13 +19,14 @@ RULES = {
     "vague": "Alone, this word is too vague or too common to be a mention.",
     "capitals": "The name is an acronym, and the note does not write it as one.",
     "abbreviation validation": "No name of this concept can be the abbreviation’s long form.",
+    "usual meaning": "In clinical notes, this acronym nearly always means something else.",
     "defined otherwise": "The note gives this abbreviation another meaning.",
     "trade name": "A trade name stands for its active substance.",
     "structure of": "“Structure of” a body part is preferred to the “entire” part.",
     "closer match": "Another concept has an alias or a name that is closer to the phrase.",
     "longer match": "The phrase is part of a longer mention, or of a set phrase that means something else.",
     "words taken": "These scattered words do not belong together here.",
-    "unsupported": "The acronym has other meanings, and nothing else in the note is related to this one.",
+    "unsupported": "The acronym has other meanings, and too little in the note is related to this one.",
     "pruned": "The mention had more than five candidates, and this was the least connected.",
 }
 _RULE = pl.Enum(list(RULES))
@@ -75,6 +76,7 @@ def judge_names(candidates: pl.DataFrame, parts: BodyParts, paper: bool) -> pl.D
         rows = remove(rows, "heading", _col("in_heading") & ~CORRECTED)
         rows = remove(rows, "vague", own & lone_word & trait(v.VAGUE | v.BARRIER | v.FILLER | v.NUMBER))
         rows = remove(rows, "capitals", _col("acronym") & as_word)
+        rows = remove(rows, "usual meaning", _col("doubt") == Doubt.UNUSUAL)
     rows = remove(rows, "abbreviation validation", _col("no_label_fits" if paper else "no_name_fits"))
     rows = remove(rows, "trade name", _col("brand"))
     rows = remove(rows, "structure of", own & _col("entire") & _spans_with(rows, STANDING, _col("structure")))
