@@ -3,6 +3,7 @@
 The reference for a rating is Label Studio, which took 191 ms when tuned. It is not run here.
 """
 
+# ruff: noqa: E402
 import json
 import os
 import statistics
@@ -13,13 +14,27 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from itertools import combinations
 from pathlib import Path
-from types import SimpleNamespace
 
+import django
 import numpy as np
 import polars as pl
 import psutil
 
+# This process fills the site through the product's own services, so it must share the server's data folder.
+SCRATCH = tempfile.TemporaryDirectory()
+os.environ |= {"SIMWEB_DATA_DIR": f"{SCRATCH.name}/site", "DJANGO_SETTINGS_MODULE": "simweb.settings"}
+django.setup()
+
+from django.db import transaction
+from django.test import Client as Browser
+
+import simweb.celery  # noqa: F401
+from annotations.imports.services import import_paths
+from annotations.projects.models import Membership, Project, User
+from annotations.studies import frames, raters
+from annotations.studies.services import pairs, recording, studies
 from benchmarks.synthetic_rf2 import write_release
+from scoring.similarity import MEASURES
 from tests.sites import Site, eventually
 
 SIZES = (10_000, 100_000)
@@ -56,21 +71,9 @@ class Client:
             yield seconds
 
 
-def open_django(data):
-    """The product's services, on the running site's own data folder."""
-    os.environ |= {"SIMWEB_DATA_DIR": str(data), "DJANGO_SETTINGS_MODULE": "simweb.settings"}
-    import django
-
-    django.setup()
-
-    import simweb.celery  # noqa: F401
-
-    return SimpleNamespace(**locals())
-
-
-def join(app, project, name, **roles):
-    member = app.Membership.objects.create(project=project, user=app.User.objects.create_user(name), **roles)
-    browser = app.Browser()
+def join(project, name, **roles):
+    member = Membership.objects.create(project=project, user=User.objects.create_user(name), **roles)
+    browser = Browser()
     browser.force_login(member.user, "django.contrib.auth.backends.ModelBackend")
     return member, browser.cookies["simweb"].value
 
@@ -81,19 +84,17 @@ def finished(upload):
     return upload.job.is_done
 
 
-def make_study(app, researcher, release, size):
+def make_study(researcher, release, size):
     """Real paths between random concepts, and a random value for every measure."""
-    from scoring.similarity import MEASURES
-
     random, concepts = np.random.default_rng(size), release.terminology().concepts.filter("active")
     chosen = concepts.sample(500, seed=0).sort("code").select("code", "label").rows()
     every = [(a[0], b[0], a[1], b[1]) for a, b in combinations(chosen, 2)]
     scored = pl.DataFrame(every, ["code_a", "code_b", "label_a", "label_b"], orient="row").sample(size, seed=0)
     scored = scored.with_columns(pl.Series(name, random.random(size).round(6)) for name in MEASURES)
-    study = app.studies.start_study(researcher, release, source="list", name=f"{size} pairs", population="anyone")
-    with app.transaction.atomic():
-        app.pairs.write(study, scored)
-        app.pairs.publish(app.raters.locked(study), scored)
+    study = studies.start_study(researcher, release, source="list", name=f"{size} pairs", population="anyone")
+    with transaction.atomic():
+        pairs.write(study, scored)
+        pairs.publish(raters.locked(study), scored)
     study.refresh_from_db()
     return study, f"/api/projects/{study.project_id}/studies/{study.pk}/"
 
@@ -124,34 +125,33 @@ def during_import(site, sessions, api, upload):
 
 
 def measure(site, folder):
-    app = open_django(site.data)
     server = psutil.Process(site.workers[0].ppid())
 
     def row(work, size, ours, peer=""):
         print(f"| {work} | {size} | {ours} | {peer} | {server.memory_info().rss / 2**20:.0f} MB |", flush=True)
 
-    project = app.Project.objects.create(name="Benchmark")
-    researcher, own = join(app, project, "researcher", is_researcher=True)
-    sessions = [join(app, project, f"rater{number}", is_physician=True)[1] for number in range(RATERS)]
+    project = Project.objects.create(name="Benchmark")
+    researcher, own = join(project, "researcher", is_researcher=True)
+    sessions = [join(project, f"rater{number}", is_physician=True)[1] for number in range(RATERS)]
     write_release(folder / "small.zip", 5000)
-    upload = app.import_paths(researcher, "terminology", folder / "small.zip")
+    upload = import_paths(researcher, "terminology", folder / "small.zip")
     eventually(lambda: finished(upload))
 
     for size in SIZES:
-        study, api = make_study(app, researcher, upload.result, size)
+        study, api = make_study(researcher, upload.result, size)
         answers, before = Client(site.port, sessions[0]).rate(api), sum(server.cpu_times()[:2])
         times = [next(answers) for _ in range(RATINGS)]
         used = (sum(server.cpu_times()[:2]) - before) / RATINGS * 1000
         row("Save a rating and get the next pair", f"{size:,} pairs", f"{spread(times)}, CPU {used:.1f} ms", "191 ms")
 
     write_release(folder / "large.zip", IMPORTED_CONCEPTS, seed=1)
-    times = during_import(site, sessions, api, app.import_paths(researcher, "terminology", folder / "large.zip"))
+    times = during_import(site, sessions, api, import_paths(researcher, "terminology", folder / "large.zip"))
     assert study.ratings.count() == RATINGS + len(times)
     row(f"The same, {RATERS} raters during an import", f"{len(times):,} ratings", f"{spread(times)}, no error")
 
-    codes = app.frames.scored_pairs(study).select("code_a", "code_b")
+    codes = frames.scored_pairs(study).select("code_a", "code_b")
     given = [codes.with_columns(rater=pl.lit(name), answer=pl.lit("no")) for name in ("First", "Second")]
-    app.recording.record_ratings(researcher, study, pl.concat(given))
+    recording.record_ratings(researcher, study, pl.concat(given))
     client = Client(site.port, own)
     for table in ("consensus", "pairs", "ratings", "wide", "consensus&format=xlsx"):
         content, seconds = client.timed(f"{api}export/?table={table}")
@@ -166,7 +166,7 @@ def measure(site, folder):
 
 def main():
     print("| Work | Size | Ours | Peer | Server's memory |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch, Site(Path(scratch) / "site") as site:
+    with SCRATCH as scratch, Site(Path(scratch) / "site") as site:
         measure(site, Path(scratch))
 
 

@@ -79,7 +79,8 @@ class StartForm(SettingsForm):
         else:
             # A form or a classification is loaded to be mapped, and is seldom what a study wants.
             likely = sorted(releases, key=lambda it: (it.is_in_code_order, it.project_id != member.project_id, -it.pk))
-            self.initial = {"corpus": corpora.first(), "release": likely[0].pk if likely else None} | self.initial
+            self.initial.setdefault("corpus", corpora.first())
+            self.initial.setdefault("release", likely[0].pk if likely else None)
 
 
 class OptionsForm(forms.Form):

@@ -90,7 +90,10 @@ def history(study: Study) -> pl.DataFrame:
         revision, frame = _read.pop(study.uid, (-1, None))
         if frame is None or revision < study.revision:
             later = _ratings_between(study, revision)
-            revision, frame = study.revision, later if frame is None else pl.concat([frame, later], rechunk=True)
+            if frame is None or later.height:
+                frame = later if frame is None else pl.concat([frame, later], rechunk=True)
+            # Not the study's own revision: a transaction that raised it may yet roll back, and a rating take its number.
+            revision = frame["revision"][-1] if frame.height else -1
         _read[study.uid] = revision, frame
         if len(_read) > _STUDIES_KEPT:
             _read.popitem(last=False)

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from annotations.imports.kinds import Kind, Loaded, register
 from annotations.imports.models import Import
 from annotations.projects.models import Membership, Role
+from annotations.studies import blinding
 from annotations.studies.models import Pool, Study
 from annotations.studies.services import recording, runs
 from scoring.errors import InputError
@@ -67,6 +68,8 @@ class Ratings(IntoStudy):
 
     def preview(self, upload: Import) -> Preview:
         runs.require_idle(_study(upload))
+        if _study(upload).pair_count:  # the preview shows other people's answers
+            blinding.require_sight(upload.member, _study(upload))
         return preview_table(upload.path, PAIR_RATING_COLUMNS, upload.reading())
 
     def load(self, upload: Import, progress: Progress) -> Loaded:

@@ -58,9 +58,12 @@ def able_to_rate(study: Study) -> QuerySet[Membership]:
     return physicians(study).exclude(user__in=out)
 
 
-def offer_again(study: Study, number: int = 0) -> None:
-    """Have every rater look for free pairs from this number on."""
-    study.raters.filter(cursor__gt=number).update(cursor=number)
+def offer_again(study: Study, pair: Pair | None = None) -> None:
+    """Have the raters look again at a pair that has come free, or at all of them."""
+    if pair is None:
+        study.raters.update(cursor=0)
+    else:
+        study.raters.filter(cursor__gt=pair.number).exclude(assignments__pair=pair).update(cursor=pair.number)
 
 
 def release(study: Study, rater: Rater) -> None:
@@ -108,6 +111,7 @@ def team(study: Study) -> list[TeamMember]:
     found = []
     for rater in sorted(rows, key=lambda rater: rater.name):
         member = members.get(rater.user_id or 0)
-        standing = (member is not None, member is not None and may_rate(member, rater), rater.unblinded)
-        found.append(TeamMember(rater.user_id, rater.name, rater.simulated, *standing, **loads.get(rater.pk, {})))
+        who = (rater.user_id, rater.name, rater.simulated, member is not None)
+        rates = member is not None and may_rate(member, rater)
+        found.append(TeamMember(*who, rates, rater.unblinded, **loads.get(rater.pk, {})))
     return found

@@ -27,7 +27,8 @@ class Standing:
 
 
 def _standing(member: Membership, study: Study, rater: Rater, has_work: bool, team: int) -> Standing:
-    total = max(rater.expected or rating.likely_share(study, team), rater.done + 1) if has_work else rater.done
+    share = rating.likely_share(study, team) if rater.cursor < study.pair_count else 0
+    total = max(rater.expected, share, rater.done + 1) if has_work else rater.done
     return Standing(rater, raters.may_rate(member, rater), blinding.is_blind(member, study, rater), has_work, total)
 
 
@@ -48,7 +49,7 @@ def ratings_given(study: Study, known: Sequence[Rater] | None = None) -> tuple[i
 def _summary(member: Membership, study: Study, known: Sequence[Rater], physicians: int) -> Summary:
     rater = next((rater for rater in known if rater.user_id == member.user_id), Rater(study=study))
     # The counters tell whether work may be left without a query for each study. The rating screen knows for certain.
-    has_work = rater.cursor < study.pair_count or rater.done < rater.expected
+    has_work = max(rater.cursor, rater.done) < study.pair_count or rater.done < rater.expected
     mine = _standing(member, study, rater, has_work, physicians)
     state, headline, action = study.get_state_display(), "", ("", "")
     if not study.pair_count and not study.is_running:

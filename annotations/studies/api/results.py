@@ -69,7 +69,7 @@ class Ratings(Results):
 class Disputes(Results):
     """The pairs on which raters disagree."""
 
-    roles = blinding.READERS
+    roles = [*blinding.READERS]
     action_roles = {"update": [Role.CURATOR]}
     serializer_class = serializers.DisputeSerializer
 

@@ -25,7 +25,7 @@ def disputes(study: Study, ruled: bool | None = None) -> pl.DataFrame:
 
 def with_answers(study: Study, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Give each of a page of pairs its `ratings`."""
-    by_pair = {row["pair"]: row | {"ratings": []} for row in rows}
+    by_pair: dict[int, dict[str, Any]] = {row["pair"]: row | {"ratings": []} for row in rows}
     for rating in frames.ratings(study).filter(pl.col("pair").is_in(list(by_pair))).sort("rater").to_dicts():
         by_pair[rating["pair"]]["ratings"].append(rating)
     return list(by_pair.values())

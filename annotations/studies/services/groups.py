@@ -127,13 +127,13 @@ def save_group(
     concepts = study.release.find(codes)
     if unknown := set(codes) - set(concepts):
         raise InputError(f"The code {min(unknown)[:40]} is not in {study.release}.")
-    others = study.groups.exclude(pk=group_id)
+    group = study.groups.filter(pk=group_id or 0).first() or Group(study=study)
+    others = study.groups.exclude(pk=group.pk)
     if name in RESERVED_NAMES or others.filter(name=name).exists():
         raise InputError(f"The name “{name}” is taken. Choose another.")
     for other in others:
         if shared := set(codes) & set(other.codes):
             raise InputError(f"{concepts[min(shared)]} is in the group “{other}”. Take it out of that one first.")
-    group = study.groups.filter(pk=group_id).first() or Group(study=study)
     group.name, group.codes, group.merged = name, codes, merged
     group.save()
     raters.revise(study)

@@ -107,7 +107,7 @@ def _move_claim(study: Study, assignment: Assignment, answer: str) -> None:
     pair, skipped = Pair.objects.filter(pk=assignment.pair_id), assignment.answer == Answer.SKIP
     if answer == Answer.SKIP and not skipped:
         pair.update(claims=F("claims") - 1)
-        raters.offer_again(study, assignment.pair.number)
+        raters.offer_again(study, assignment.pair)
     elif skipped and answer != Answer.SKIP:
         if assignment.pair.number >= study.overlap and assignment.pair.claims >= study.raters_per_pair:
             raise ConflictError("Another rater has taken over this pair since you skipped it.")

@@ -88,7 +88,8 @@ def change_study(member: Membership, study: Study, **settings: Any) -> Study:
         vars(study).update(changes)
         _check(study)
         raters.revise(study, **changes)
-        raters.offer_again(study)
+        if changes.keys() & {"raters_per_pair", "overlap"}:
+            raters.offer_again(study)
         audit.record(member, "changed study", study, settings=sorted(changes))
     return study
 

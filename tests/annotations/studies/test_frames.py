@@ -1,4 +1,6 @@
-from annotations.studies import frames
+from django.db import transaction
+
+from annotations.studies import frames, raters
 from annotations.studies.models import Study
 
 
@@ -27,3 +29,13 @@ def test_a_study_with_no_pairs_has_empty_frames(researcher, release):
 def test_neither_id_nor_number_follows_the_score(make_study, sample_pairs):
     study = make_study(sample_pairs.sort("score"))
     assert abs(frames.pairs(study).select("pair", "score").corr()[0, 1]) < 0.15
+
+
+def test_a_revision_that_rolls_back_hides_no_later_rating(rated_study, give_answers):
+    with transaction.atomic():
+        raters.revise(doomed := raters.locked(rated_study))
+        frames.history(doomed)
+        transaction.set_rollback(True)
+    give_answers(rated_study, "Outsider", count=1)
+    assert rated_study.revision == doomed.revision
+    assert frames.history(rated_study).height == 201
