@@ -8,7 +8,7 @@ install: .venv/installed
 .venv/installed: requirements.lock pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements.lock --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.lock --editable .
 	touch $@
 
 demo: install
@@ -25,7 +25,7 @@ lint: install
 
 .venv/peers/installed: benchmarks/peers.txt .venv/installed
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/peers
-	$(BIN)/uv pip install --quiet --python .venv/peers --requirement benchmarks/peers.txt
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/peers --requirement benchmarks/peers.txt
 	touch $@
 
 bench: .venv/peers/installed

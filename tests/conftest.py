@@ -11,7 +11,7 @@ from annotations.jobs.models import Job
 from annotations.jobs.worker import JobWorker
 from annotations.projects.models import Membership, Project, Role, User
 
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("servers", "releases", "corpora", "studies", "maps")]
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("servers", "releases", "corpora", "studies", "maps", "world")]
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

@@ -72,6 +72,12 @@ class Site:
     def workers(self):
         return psutil.Process(self._process.pid).children()
 
+    @property
+    def processes(self):
+        """The server, then everything that it has started."""
+        server = psutil.Process(self._process.pid)
+        return [server, *server.children(recursive=True)]
+
     def worker(self, queue):
         return next((worker for worker in self.workers if queue in worker.cmdline()), None)
 

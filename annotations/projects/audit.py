@@ -8,7 +8,7 @@ from django_filters import CharFilter, DateFilter, FilterSet
 
 from annotations.projects.models import AuditEvent, Membership, User
 
-SEARCH_FIELDS = ["subject", "action", "user__username", "user__name"]
+SEARCH_FIELDS = ["subject", "details", "action", "user__username", "user__name"]
 
 
 def record(actor: Membership | User | None, action: str, subject: object = "", **details: object) -> None:

@@ -19,7 +19,7 @@ FILES = "files"
 NOT_KEPT = {"backups", "derived", "tmp", "uploads"}
 
 
-def _stored_files() -> Iterator[Path]:
+def stored_files() -> Iterator[Path]:
     """The files in the data folder's subfolders. A name that starts with a dot is an unfinished attempt."""
     for path in sorted(settings.DATA_DIR.glob("*/**/*")):
         parts = path.relative_to(settings.DATA_DIR).parts
@@ -35,11 +35,11 @@ def back_up(path: Path) -> None:
         database, partial = Path(scratch, DATABASE), Path(scratch, "backup.zip")
         # Files are in place before the rows that publish them, so the database goes first. Only a deletion can
         # then part the two, and it shows as a file that was listed before the snapshot and is gone after it.
-        before = set(_stored_files())
+        before = set(stored_files())
         databases.snapshot(database)
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.write(database, DATABASE)
-            for file in sorted(before.union(_stored_files())):
+            for file in sorted(before.union(stored_files())):
                 try:
                     archive.write(file, Path(FILES, file.relative_to(settings.DATA_DIR)))
                 except FileNotFoundError:

@@ -9,6 +9,7 @@ from annotations.projects.access import EVERYONE, requires, signed_in
 from annotations.projects.models import Membership
 from annotations.projects.pages.listing import listing
 from annotations.projects.pages.summary import Summary
+from annotations.site.first_steps import first_steps
 from annotations.studies import summaries as studies
 
 
@@ -30,7 +31,9 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @requires(*EVERYONE)
 def project(request: HttpRequest, member: Membership) -> HttpResponse:
-    return render(request, "site/project.html", {"work": _work(member)})
+    steps = first_steps(member)
+    context = {"work": _work(member), "steps": steps if not all(step.done for step in steps) else []}
+    return render(request, "site/project.html", context)
 
 
 @login_not_required

@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 import threading
+import warnings
 
 from simweb.commands.manage import add_data_argument, choose_data_dir, start_django
 
@@ -42,6 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
         worker.work(job_id)
 
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # the server has run them
+    warnings.filterwarnings("ignore", "You.re running the worker with superuser")  # guards pickle; messages are JSON
     worker.start()
     try:
         options = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

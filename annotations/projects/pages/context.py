@@ -3,6 +3,8 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
+from annotations.projects.models import Role
+
 
 def site(request: HttpRequest) -> dict[str, Any]:
     """What every template may use: `member` and `project` on a project's pages, and how the site is set up."""
@@ -10,7 +12,7 @@ def site(request: HttpRequest) -> dict[str, Any]:
     return {
         "member": member,
         "project": member and member.project,
-        "is_demo": settings.DEMO,
+        "demo_roles": Role.values if settings.DEMO else [],
         "has_email": bool(settings.EMAIL_HOST),
         "has_sso": bool(settings.OIDC_RP_CLIENT_ID),
     }

@@ -183,8 +183,11 @@ def over_time(scene: Scene) -> Content:
 def raters(scene: Scene) -> Content:
     figures, rows = scene.results["agreement"], []
     for rater in figures["raters"]:
-        share = max(scene.results["shares"].get(rater["name"], 0), rater["answered"] + rater["skipped"])
-        progress = Cell(f"{rater['answered']:,}", {"": rater["answered"], " of": share}, f"of {share:,}")
+        expected = scene.results["shares"].get(rater["name"])  # an imported rater has no queue
+        share = max(expected, rater["answered"] + rater["skipped"]) if expected else None
+        progress = Cell(
+            f"{rater['answered']:,}", {"": rater["answered"], " of": share}, f"of {share:,}" if share else ""
+        )
         shares = [estimate(rater["shares"][answer], ".0%") for answer in reversed(figures["answers"])]
         rows.append(
             [

@@ -50,9 +50,9 @@ def thresholds(scene: Scene) -> Content:
 def _model_basis(scene: Scene) -> str:
     model = scene.results["learned"]
     auc = estimate(model["auc"])
-    quality = f"Out-of-fold AUC {auc.text} ({auc.detail}), {auc.hint}" if auc.detail else ""
+    quality = f"Out-of-fold AUC {auc.text} ({auc.detail}), n = {model['auc']['n']:,}" if auc.detail else ""
     refitting = "" if model["is_current"] or not quality else "being refitted"
-    return " · ".join(filter(None, [quality, refitting, scene.accuracy_basis]))
+    return " · ".join(filter(None, [quality, refitting, scene.policy_basis]))
 
 
 @panel(

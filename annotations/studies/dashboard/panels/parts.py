@@ -8,6 +8,7 @@ import polars as pl
 from django.utils.http import urlencode
 
 from annotations.projects.pages.charts import Figure
+from annotations.studies.dashboard.choices import RULES
 from annotations.studies.dashboard.results import Results
 from annotations.studies.models import Study
 
@@ -102,14 +103,15 @@ class Scene:
         return bool(self.query.get("analysis"))
 
     @property
-    def accuracy_basis(self) -> str:
+    def policy_basis(self) -> str:
         figures = self.results["accuracy"]
         policy, pool = figures["policy"], "main pool" if figures["pool"] == "main" else "bracket samples"
-        kind = "" if self.results["is_headline"] else "Sensitivity analysis · "
-        return (
-            f"{kind}n = {figures['pairs']:,} pairs, {figures['similar']:,} similar · {pool} · "
-            f"maybe as {policy['maybe']} · consensus: {policy['rule']}"
-        )
+        kind = "" if self.results["is_headline"] else "Sensitivity analysis: "
+        return f"{kind}{pool}, maybe as {policy['maybe']}, {RULES[policy['rule']]}"
+
+    @property
+    def accuracy_basis(self) -> str:
+        return "n = {pairs:,} pairs, {similar:,} similar · ".format(**self.results["accuracy"]) + self.policy_basis
 
     def pair(self, pair_id: int) -> Cell:
         return words(" ↔ ".join(self.results["pair_labels"][str(pair_id)]), self.study.url("pair", pair_id))

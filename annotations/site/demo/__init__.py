@@ -1,0 +1,1 @@
+"""The demo site: its people, and the sample project that they work in."""
