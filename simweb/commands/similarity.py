@@ -88,6 +88,7 @@ def contexts(
     found = find_mentions(inputs.notes(args, args.notes), finder, progress=progress)
     mentions = pl.concat(frame.drop("text", "start", "end") for frame in found)
 
+    del finder, found  # a large release's dictionary takes about a gigabyte
     notes = read_notes(args.notes, inputs.note_options(args))
 
     def chunks() -> Iterator[Chunk]:
