@@ -15,7 +15,7 @@ class Evidence:
     """An `item` is a row number among the items, and a `target` a position in the target release."""
 
     pairs: pl.DataFrame  # item, target, why, and one column per signal
-    items: pl.DataFrame  # a row per item: its likeliest no-map `reason`, and signals that it has no target
+    items: pl.DataFrame  # a row per item: signals that it has no target, if it is `remote` enough, and the `reason`
     vectors: Vectors  # a row per item, for finding the items that are like a decided one
 
     @classmethod

@@ -53,12 +53,17 @@ def topics(labels: Sequence[str]) -> list[list[str]]:
 
 
 def family_numbers(items: pl.DataFrame) -> pl.Series:
-    """For each concept row, the first row that has the same topic in the same section."""
+    """For each concept row, the first row of the same section and type that frames the same topic in another way.
+
+    Rows that merely have the same label, like each "Other" of a classification, are no family.
+    """
     labels = items.select(tidy(pl.col("label")))["label"]
     expand = Expander()
     keys = [" ".join(parts).lower() for parts in topics([expand(label) for label in labels])]
-    keyed = items.select("section", key=pl.Series(keys, dtype=pl.String)).with_row_index("family")
-    return keyed.select(pl.col("family").min().over("section", "key").cast(pl.Int64))["family"]
+    keyed = items.select("section", "tag", "label", key=pl.Series(keys, dtype=pl.String)).with_row_index("row")
+    alike = ("section", "tag", "key")
+    family = pl.when(pl.col("label").n_unique().over(alike) > 1).then(pl.col("row").min().over(alike)).otherwise("row")
+    return keyed.select(family=family.cast(pl.Int64))["family"]
 
 
 def chosen(source: Terminology, codes: Sequence[str] | None) -> pl.DataFrame:

@@ -137,7 +137,10 @@ def _doubts(comparison: Comparison, embed: Embed) -> pl.DataFrame:
     )
     heading = ((pl.col("hc_section") - 0.5) / 0.2).clip(0, 1)
     return pl.DataFrame(found).with_columns(
-        around.name.suffix("_around"), hc_heading=heading, reason=pl.when(weak).then(pl.lit("nc")).otherwise(likeliest)
+        around.name.suffix("_around"),
+        hc_heading=heading,
+        remote=True,
+        reason=pl.when(weak).then(pl.lit("nc")).otherwise(likeliest),
     )
 
 

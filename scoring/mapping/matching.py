@@ -23,6 +23,7 @@ EMBED_ALL = 80_000  # names; of a larger target only a shortlist is embedded
 SHORTLIST = 60  # names for each of an item's names
 CELLS = 20_000_000
 ANCHOR = 0.85  # the nearness from which mutual best matches vouch for their relatives
+REMOTE = 0.45
 TELLING = r"^(\d+|.|left|right|no|non|not|without)$"  # short stems that change what a name means
 TRUST = {"label": 1.0, "topic": 0.99, "synonym": 0.99, "related name": 0.98, "inclusion": 0.9, "everyday term": 0.85}
 ACRONYM_TRUST = 0.7
@@ -230,6 +231,7 @@ def compare(
     pairs = pairs.with_columns(
         **neighbours.support(Matrix(source_above[:, positions]), target_above, item, concept, anchored)
     )
-    about = pl.DataFrame({"reason": [""] * len(items)})
+    # An item with no equivalent can still have a broader or a related target, unless nothing comes near it.
+    about = pairs.group_by("item", maintain_order=True).agg(remote=pl.max("nearness") < REMOTE, reason=pl.lit(""))
     kept = pairs.with_columns(why=_why()).drop("item_text", "text", "kind", "xref")
-    return Evidence(kept, about, unit(np.add.reduceat(vectors[0], texts.starts(asked))))
+    return Evidence(kept, about.drop("item"), unit(np.add.reduceat(vectors[0], texts.starts(asked))))

@@ -23,7 +23,7 @@ from scoring.terminology import Terminology
 
 Weights = dict[str, dict[str, float]]  # by stage, then by signal
 
-VERSION = 8
+VERSION = 9
 RESIDUAL_PENALTY = 3.0
 CONFIDENT_MEAN = 0.92  # nine in ten, with room for error in the calibration
 NO_TARGET = 0.5
@@ -112,7 +112,9 @@ def described(pairs: pl.DataFrame, decisions: Decisions) -> pl.DataFrame:
 
 def with_doubt(pairs: pl.DataFrame, items: pl.DataFrame, weights: Weights) -> pl.DataFrame:
     """Adds each item's chance of having no target, and the logarithm of the opposite."""
-    doubts = items.select("item", "code", "reason", "decided", unlinkable=_probability(weighed(weights["no target"])))
+    doubts = items.select(
+        "item", "code", "reason", "decided", "remote", unlinkable=_probability(weighed(weights["no target"]))
+    )
     return pairs.join(doubts, on="item", maintain_order="left").with_columns(
         linkable=(1 - pl.col("unlinkable")).clip(1e-4).log(),
         odds=(pl.col("share") - (1.001 - pl.col("share").exp()).log()),
@@ -120,7 +122,7 @@ def with_doubt(pairs: pl.DataFrame, items: pl.DataFrame, weights: Weights) -> pl
 
 
 def confident(confidence: pl.Series, least: float) -> pl.Series:
-    """The surest rows, none below `least`, as many as are together expected to be right `CONFIDENT_MEAN` of the time."""
+    """The surest rows, none below `least`, that together should be right `CONFIDENT_MEAN` of the time."""
     levels = confidence.rename("level").value_counts().sort("level", descending=True)
     mean = (pl.col("level") * pl.col("count")).cum_sum() / pl.col("count").cum_sum()
     passing = levels.filter(mean >= CONFIDENT_MEAN, pl.col("level") >= least)["level"]
@@ -145,7 +147,9 @@ def judge(evidence: Evidence, target: Terminology, feedback: Feedback, weights: 
     undecided = ~no_map & ~pl.col("item").is_in(decisions.approved["item"].implode())
     # The score decides the order, so no row may look surer than one above it.
     confidence = _probability(weighed(weights["confidence"])).cum_min().over("item")
-    hopeless = (pl.col("unlinkable") > NO_TARGET) & (pl.col("confidence").max().over("item") < WORTH_A_LOOK)
+    hopeless = (
+        pl.col("remote") & (pl.col("unlinkable") > NO_TARGET) & (pl.col("confidence").max().over("item") < WORTH_A_LOOK)
+    )
     pairs = pairs.with_columns(confidence=confidence * ~no_map).with_columns(no_target=no_map | (hopeless & undecided))
     return pairs.select(
         "score",

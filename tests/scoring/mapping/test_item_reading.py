@@ -21,6 +21,7 @@ def test_variants_of_one_question_are_a_family():
     "labels",
     [
         ("Stage 2 wounds: number", "Stage 3 wounds: number"),
+        ("Other", "Other"),
         ("Grip (left)", "Grip (right)"),
         ("Cough (present)", "Cough (not present)"),
     ],
@@ -30,7 +31,7 @@ def test_different_questions_are_not(labels):
 
 
 def test_a_family_stays_within_its_section():
-    source = Terminology.of([Concept("A1", "Other", section="Hearing"), Concept("B1", "Other", section="Skin")])
+    source = Terminology.of([Concept("A1", "Aids (goal)", section="Hearing"), Concept("B1", "Aids", section="Skin")])
     assert families(source) == []
 
 

@@ -65,7 +65,7 @@ class TestLinking:
         assert first(suggest(source, ICF, options))["target_code"] == "d550"
 
     def test_residual_categories_are_left_out_or_held_back(self):
-        source = terms("Other specified memory functions")
+        source = terms("Other memory functions")
         assert "b1448" not in suggest(source, ICF, LEXICAL)["target_code"]
         assert suggest(source, ICF, replace(LEXICAL, residuals=True))["target_code"][:2].to_list() == ["b144", "b1448"]
 
@@ -122,6 +122,10 @@ class TestMatching:
         rows = suggest(terms("Zone 150 lesion", "Qqq"), target, LEXICAL)
         assert first(rows)["target_code"] == "T150"
         assert rows["rank"].to_list() == [1, 2, 3, 4, 5] * 2
+
+    def test_only_an_item_that_nothing_comes_near_has_no_target(self, options):
+        rows = suggest(terms("Invoice", "Stress fracture of left femur"), terms("Fracture of femur", "Cough"), options)
+        assert rows.filter(rank=1).select("no_target", "no_target_reason").rows() == [(True, ""), (False, "")]
 
     def test_a_retired_concept_is_not_offered(self):
         target = Terminology.of([Concept("T1", "Fever", active=False), Concept("T2", "Cough")])
