@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from annotations.terminologies.models import Concept
@@ -15,17 +16,22 @@ MARGIN = 4
 LONGEST_WORD = 32
 
 
+def _ems(character: str) -> float:
+    if character in " ijltfrI.,:;'()/-":
+        return 0.37
+    if character in "mwMW%…" or character > "\u2e7f":
+        return 0.98
+    return 0.7 if character.isupper() else 0.61
+
+
+@lru_cache(maxsize=4096)  # a layout asks for each box's width many times
+def _widest(*lines: str) -> float:
+    return max(sum(map(_ems, line)) for line in lines)
+
+
 def text_width(lines: Sequence[str], size: float) -> int:
     """The server cannot know the reader's font, so this errs on the wide side of the usual ones."""
-
-    def ems(character: str) -> float:
-        if character in " ijltfrI.,:;'()/-":
-            return 0.37
-        if character in "mwMW%…" or character > "\u2e7f":
-            return 0.98
-        return 0.7 if character.isupper() else 0.61
-
-    return round(size * max(sum(map(ems, line)) for line in lines))
+    return round(size * _widest(*lines))
 
 
 def wrap(text: str, characters: int, lines: int) -> list[str]:
