@@ -1,6 +1,6 @@
 """The accuracy figures of docs/methods/mentions.md: document-level F1 on the labelled corpora.
 
-`python -m benchmarks.mention_accuracy --embeddings` also measures the embedding pass, which takes some minutes.
+`python -m benchmarks.mention_accuracy --embeddings` also measures the embedding pass, which downloads a model.
 """
 
 import os
@@ -29,7 +29,7 @@ class Corpus:
     labels: pl.DataFrame
 
     def part(self, parts: int, *wanted: int) -> "Corpus":
-        """Notes are dealt by the CRC-32 of their ids. Errors were only ever read in part 0 of 2."""
+        """Notes are dealt by the CRC-32 of their ids. Part 1 of 2 is held out from error analysis."""
         ids = [note for note in self.notes["note_id"] if zlib.crc32(note.encode()) % parts in wanted]
         chosen = pl.col("note_id").is_in(ids)
         return replace(self, notes=self.notes.filter(chosen), labels=self.labels.filter(chosen))
@@ -54,10 +54,10 @@ def _rows(data: Path) -> Iterator[list[object]]:
     yield ["Setting", "Exams", "Exams, held out", "GSC+", "NCBI dev", "NCBI train, held out"]
     yield ["---"] * 6
     settings = {"Default": {}, "The paper's pipeline": {"pipeline": "paper"}, "Nested mentions": {"nested": True}}
-    for title, changes in (
-        settings | ({"Embedding pass": {"embeddings": True}} if "--embeddings" in sys.argv else {})
-    ).items():
+    for title, changes in settings.items():
         yield [title, *(each.f1(each.mentions(**changes)) for each in corpora)]
+    if "--embeddings" in sys.argv:
+        yield ["Embedding pass", *(each.f1(each.mentions(embeddings=True)) for each in corpora[:3]), "", ""]
     negated = (evaluate(each.mentions(), each.labels).negated.f1 for each in corpora[:2])
     yield ["Negated mentions alone", *(f"{f1:.3f}" for f1 in negated), "", "", ""]
 

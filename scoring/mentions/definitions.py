@@ -70,10 +70,10 @@ def apply_definitions(candidates: pl.DataFrame, tokens: Tokens, layout: Layout) 
     settled = candidates.filter(is_use, _col("stopped") | (STANDING & (CORRECTED | partly_known)))["first"].implode()
     candidates = remove(candidates, "defined otherwise", is_use & ~_col("first").is_in(settled))
 
-    as_use = {"span": -1 - _col("token"), "first": _col("token"), "last": _col("token"), "mask": 1, "words": 1}
     defined = meanings.filter(~_col("token").is_in(settled)).with_columns(
-        **as_use, between=0, skipped=0, match=Match.DEFINED_IN_THE_NOTE.value
-    )
+        span=-1 - _col("token"), first="token", last="token", mask=1, words=1,
+        between=0, skipped=0, match=Match.DEFINED_IN_THE_NOTE.value,
+    )  # fmt: skip
     rows = pl.concat([defined.select(candidates.columns).cast(candidates.schema), candidates])
     confirmed = rows.filter(is_use).unique(["first", "concept", "implied"], keep="first", maintain_order=True)
     return pl.concat([rows.filter(~is_use), confirmed.with_columns(doubt=pl.lit(Doubt.NONE.value, pl.Int8))])

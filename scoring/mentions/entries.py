@@ -53,7 +53,8 @@ def encode(names: pl.DataFrame, vocabulary: v.Vocabulary) -> Encoded:
 
     def beside(edge: Indices) -> Hashes:
         # "In labor" is more than "labor", so the preposition beside a single word has to be in the note too.
-        return tokens.hashes("form", edge) * (alone & (edge != word) & tokens.has(v.PREPOSITION, edge))
+        needed: Flags = alone & (edge != word) & tokens.has(v.PREPOSITION, edge)
+        return tokens.hashes("form", edge) * needed
 
     hashes = signatures(tokens, members, sizes)
     facts = pl.DataFrame(

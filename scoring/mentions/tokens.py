@@ -41,7 +41,8 @@ class Tokens:
 
     def before(self, flags: Flags) -> Flags:
         """Whether the token before each, in the same text, is flagged."""
-        return np.append(False, flags)[:-1] & ~self.opens_text
+        shifted: Flags = np.append(False, flags)[:-1]
+        return shifted & ~self.opens_text
 
     def after(self, flags: Flags) -> Flags:
         return np.append(flags & ~self.opens_text, False)[1:]
