@@ -25,14 +25,14 @@ class BulkAction:
     applies_to: Callable[[Membership], Q]
 
 
-_OPEN = Q(state=State.OPEN)
+_OPEN = Q(state=State.OPEN, retired=False)
 BULK_ACTIONS = {
     Action.APPROVE: BulkAction("Approve the first suggestion", lambda _: _OPEN & Q(suggestions__no_target=False)),
     Action.NO_MAP: BulkAction("Mark as having no target", lambda _: _OPEN),
     Action.CONFIRM: BulkAction(
         "Confirm other curators' decisions", lambda member: Q(state=State.PROPOSED) & ~Q(proposer=member.user_id)
     ),
-    Action.KEEP: BulkAction("Keep as they are after the upgrade", lambda _: Q(recheck=True)),
+    Action.KEEP: BulkAction("Mark as checked: retired items leave the map", lambda _: Q(recheck=True)),
     Action.REOPEN: BulkAction("Reopen", lambda _: ~Q(state__in=[State.OPEN, State.DISPUTED])),
     Action.FLAG: BulkAction("Flag", lambda _: Q(flagged=False)),
     Action.UNFLAG: BulkAction("Remove flags", lambda _: Q(flagged=True)),

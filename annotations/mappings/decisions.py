@@ -121,6 +121,8 @@ class _Editor:
     def _deciding(self, place: Place, links: Sequence[Link]) -> Sheet:
         """Deciding what someone else has proposed confirms it. Deciding what already stands changes nothing."""
         sheet = place.sheet
+        if place.item.retired:
+            raise InputError(f"{place.item.code} is retired. Carry its decision to another item, or let it go.")
         if sheet.says(links) and sheet.is_proposed and sheet.proposer != self.user.pk:
             return sheet.confirming(str(self.user), bulk=self.bulk)
         if sheet.says(links) and not (sheet.links[0].bulk and self.map.review == Review.NONE):
@@ -141,7 +143,8 @@ class _Editor:
         links = [
             self._signed(
                 heir.item,
-                perspective=link.perspective if asked.observed or not link.perspective else asked,
+                perspective=link.perspective
+                and (link.perspective if asked.observed and link.perspective.observed else asked),
                 **{name: getattr(link, name) for name in kept},
             )
             for link in place.sheet.links

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from annotations.mappings import visibility
-from annotations.mappings.models import Map, Review, State
+from annotations.mappings.models import Map, State
 from annotations.projects.models import Membership
 from annotations.projects.pages.listing import MAX_SEARCH_WORDS
 
@@ -24,14 +24,18 @@ VIEWS: dict[str, tuple[str, Callable[[Membership], Q]]] = {
     **{state.value: (state.label, _always(Q(state=state))) for state in State},
     "confident": ("Undecided, with a confident suggestion", _always(_OPEN & Q(suggestions__confident=True))),
     "no_target": ("Undecided, probably no target", _always(_OPEN & Q(suggestions__no_target=True))),
+    "no_perspective": (
+        "Mapped, without a perspective",
+        _always(Q(state=State.MAPPED, decision__links__0__perspective__isnull=True)),
+    ),
     "flagged": ("Flagged", _always(Q(flagged=True))),
     "recheck": ("To check after an upgrade", _always(Q(recheck=True))),
 }
 
 
 def views_of(map: Map) -> list[tuple[str, str]]:
-    """The views that can hold anything under the map's kind of review."""
-    absent = () if map.review == Review.BLIND else (State.SEALED, State.DISPUTED)
+    """The views that can hold anything in this map."""
+    absent = ([] if map.is_blind else [State.SEALED, State.DISPUTED]) + ([] if map.to_icf else ["no_perspective"])
     return [(key, label) for key, (label, _) in VIEWS.items() if key not in absent]
 
 

@@ -1,11 +1,14 @@
 """Starting a map, changing how it works, and removing one that nobody has worked on."""
 
+import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 
+from annotations.imports.services import forget
 from annotations.jobs import services as jobs
 from annotations.mappings.models import Map, Review, WordVectors
 from annotations.mappings.suggestions import queue_suggestions
@@ -108,8 +111,9 @@ def suggest_again(member: Membership, map: Map, *, lexical: bool | None = None) 
     map = map.lock()
     if map.job and map.job.is_open:
         raise ConflictError("Suggestions are already being made.")
+    map.options["model"] = ""  # the site's present one
     if lexical is not None:
-        map.options |= {"lexical": lexical, "model": ""}
+        map.options["lexical"] = lexical
     if lexical:
         map.options["method"], map.word_vectors = "ours", None
     map.save()
@@ -129,6 +133,16 @@ def remove_map(member: Membership, map: Map) -> None:
         jobs.cancel(member, map.job)
     audit.record(member, "removed map", map)
     map.delete()
+
+
+@transaction.atomic
+def remove_word_vectors(member: Membership, vectors: WordVectors) -> None:
+    if user := member.project.maps.filter(word_vectors=vectors).first():
+        raise ConflictError(f"The map “{user}” uses these word vectors, so they are kept.")
+    transaction.on_commit(partial(shutil.rmtree, vectors.folder, ignore_errors=True))
+    forget(vectors)
+    audit.record(member, "removed word vectors", vectors)
+    vectors.delete()
 
 
 @transaction.atomic

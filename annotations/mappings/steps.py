@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import transaction
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
 from annotations.mappings import sheets, visibility
 from annotations.mappings.models import Action, BlindSheet, Decision, Item, Map, State, Step
@@ -27,7 +28,7 @@ class Place:
     blind: bool
     current: Decision | None
 
-    @property
+    @cached_property
     def sheet(self) -> Sheet:
         return Sheet.of(self.current)
 
@@ -104,10 +105,10 @@ def _comparisons(member: Membership, changes: Sequence[Change]) -> list[Change]:
     return results
 
 
-def _point(items: QuerySet[Item], column: str, decisions: QuerySet[Decision], **also: Any) -> int:
-    """Point each item at its one of `decisions`, in a single statement however many there are."""
-    latest = Subquery(decisions.filter(item=OuterRef("pk")).values("pk")[:1])
-    return items.filter(pk__in=decisions.values("item")).update(**{column: latest}, **also)
+def _point(items: QuerySet[Item], column: str, step: Step, which: Q, **also: Any) -> int:
+    """Point each item at the last decision of its own that is `which`, if `step` made one. It is a single statement."""
+    latest = Subquery(Decision.objects.filter(which, item=OuterRef("pk")).values("pk")[:1])
+    return items.filter(pk__in=step.decisions.filter(which).values("item")).update(**{column: latest}, **also)
 
 
 def save(member: Membership, map: Map, changes: Sequence[Change], key: UUID | None, **about: Any) -> Step | None:
@@ -125,8 +126,8 @@ def save(member: Membership, map: Map, changes: Sequence[Change], key: UUID | No
         update_fields=["decision"],
         unique_fields=["item", "user"],
     )
-    _point(Item.objects.filter(first_decision=None), "first_decision", step.decisions.filter(action__in=_ON_LINKS))
-    if _point(Item.objects.all(), "decision", step.decisions.filter(blind=False), revision=map.revision + 1):
+    _point(Item.objects.filter(first_decision=None), "first_decision", step, Q(action__in=_ON_LINKS))
+    if _point(Item.objects.all(), "decision", step, Q(blind=False), revision=map.revision + 1):
         Map.objects.filter(pk=map.pk).update(revision=F("revision") + 1)
         if step.action not in (Action.FLAG, Action.UNFLAG, Action.COMMENT):
             queue_ranking(map)

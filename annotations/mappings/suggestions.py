@@ -55,7 +55,9 @@ def _feedback(map: Map) -> Feedback:
     own = visibility.shared_links(map, trust_proposals=True)
     decided = {link.source_code for link in own}
     others = (link for other in map.learn_from.all() for link in visibility.shared_links(other))
-    return Feedback.of([*own, *(link for link in others if link.source_code not in decided)])
+    links = [*own, *(link for link in others if link.source_code not in decided)]
+    # A first suggestion that nobody looked at would only teach the ranker its own guesses.
+    return Feedback.of(link for link in links if link.reviewer or not link.bulk)
 
 
 def _changed(map: Map, ranked: pl.DataFrame, *, everything: bool) -> Iterator[Suggestions]:

@@ -29,6 +29,7 @@ _of_assessments = [
 urlpatterns = [
     path("maps/", maps.index, name="index"),
     path("maps/new/", maps.start, name="start"),
+    path("maps/word-vectors/<int:vectors_id>/remove/", maps.remove_word_vectors, name="remove-word-vectors"),
     path("maps/<int:map_id>/", include(_of_map)),
     path("maps/assessments/<int:set_id>/", include(_of_assessments)),
 ]

@@ -47,8 +47,8 @@ def all_items(member: Membership, map: Map) -> QuerySet[Any]:
         flagged=seen("flagged", False),
         proposer=seen("proposer", 0, output_field=BigIntegerField()),
         checked=seen("checked", 0, output_field=BigIntegerField()),
-    ).annotate(recheck=Case(When(_TO_RECHECK, then=True), default=False))
-    return found
+    )
+    return found.annotate(recheck=Case(When(_TO_RECHECK, then=True), default=False))  # type: ignore[no-any-return]
 
 
 def items(member: Membership, map: Map) -> QuerySet[Any]:

@@ -2,6 +2,7 @@
 import { setup } from "./dom.js";
 
 const codesOf = (links) => links.map((link) => link.target_code).filter(Boolean);
+export const isNewTarget = ({ side, kind }) => side === "target" && kind === "added";
 
 function turned(choices, value, by) {
   const values = Object.keys(choices);
@@ -15,13 +16,12 @@ export class Draft {
 
   constructor(item) {
     this.item = item;
-    const replacements = item.notices.filter(({ side }) => side === "target").flatMap((notice) => {
-      if (notice.kind === "added") return [{ code: notice.code, why: "New in this release" }];
-      return notice.replacements.map(({ code, reason }) => ({ code, why: `May replace ${notice.code}: ${reason}` }));
-    });
+    const retired = item.notices.filter(({ side }) => side === "target");
+    const replacements = retired.flatMap((old) => old.replacements.map(({ code, reason }) => ({ code, why: `May replace ${old.code}: ${reason}` })));
+    const added = item.notices.filter(isNewTarget).map(({ code }) => ({ code, why: "New in this release" }));
     const blind = item.blind_decisions.flatMap(({ curator, links }) => codesOf(links).map((code) => ({ code, why: `Chosen by ${curator}` })));
     const own = codesOf(item.links).map((code) => ({ code }));
-    const all = item.retired ? [] : [...replacements, ...item.suggestions, ...blind, ...own];
+    const all = item.retired ? [] : [...replacements, ...(item.recheck ? own : []), ...added, ...item.suggestions, ...blind, ...own];
     this.candidates = all.filter(({ code }, at) => item.targets[code]?.active && all.findIndex((other) => other.code === code) === at);
     this.rejected = new Set(codesOf(item.rejections));
 

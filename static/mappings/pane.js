@@ -1,5 +1,6 @@
 // The middle pane: the item, its candidates, and what Enter will approve.
-import { byId, code, fill, h, key, setup } from "./dom.js";
+import { byId, code, counted, fill, h, key, setup } from "./dom.js";
+import { isNewTarget } from "./draft.js";
 
 const TONES = { mapped: "success", no_map: "success", proposed: "info", sealed: "info", disputed: "warning" };
 const MAX_NUMBERED = 9;
@@ -71,15 +72,18 @@ export function drawItem(item, act) {
     answers.length > 0 && h("p.answers", {}, answers.map((answer) => h("span", {}, code(answer.code), `\u00a0${answer.text} `))),
   );
   const reason = setup.reasons[item.no_target_reason];
+  const newTargets = item.notices.filter(isNewTarget).length;
   fill(
     "item-standing",
-    item.notices.map((each) => notice(item, each, act)),
+    item.notices.filter((each) => !isNewTarget(each)).map((each) => notice(item, each, act)),
+    newTargets > 0 && h("p.notice.warning", {}, `This release adds ${counted(newTargets, "concept")} that may suit it better, listed below.`),
     standing(item),
     item.state === "open" && item.no_target && h("p.notice", {}, "This item probably has no target", reason && ` (${reason.toLowerCase()})`, ". Press ", key("X"), " to say so."),
   );
   byId("keep").hidden = !item.recheck;
   byId("keep").lastChild.textContent = item.retired ? "Let it go" : item.links.length ? "Keep as it is" : "Mark as seen";
-  byId("reopen").hidden = !item.links.length;
+  for (const id of ["approve", "reject", "no-map"]) byId(id).hidden = item.retired;
+  byId("reopen").hidden = item.retired || !item.links.length;
   byId("flag").ariaPressed = item.flagged;
   drawHistory(item.history);
 }

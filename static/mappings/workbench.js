@@ -27,7 +27,7 @@ function redraw() {
   drawDraft(draft);
   document.querySelector("#candidates [aria-current]")?.scrollIntoView({ block: "nearest" });
   clearTimeout(revealing);
-  const { cursor } = draft;
+  const cursor = draft.cursor ?? Object.keys(draft.item.targets)[0];
   if (cursor && !tree.contains(document.activeElement)) revealing = setTimeout(() => tree.reveal(cursor), REVEAL_MS);
 }
 
@@ -68,9 +68,10 @@ function absorb({ items, counts }) {
 /** Go back to the item whose change was refused, and say why above what it has become. */
 async function refused(error, items) {
   store.forgetAll();
-  for (const { id } of items.slice(1)) store.detail(id).then((item) => list.update(item), report);
+  for (const { id } of items) store.detail(id).then((item) => list.update(item), report);
   await show(items[0].id);
-  Object.assign(byId("refusal"), { textContent: error.message, hidden: false });
+  if (wanted === items[0].id) Object.assign(byId("refusal"), { textContent: error.message, hidden: false });
+  else report(error);
 }
 
 /** Save a decision, and move on without waiting for the server. */
@@ -119,6 +120,7 @@ const act = {
   },
   async noMap() {
     const { item, items } = draft;
+    if (item.retired) return;
     const [state, earlier] = [outcome("no_map"), item.links.find((link) => !link.target_code)];
     const answer = await askWhyNoTarget(items, earlier?.no_map_reason ?? item.no_target_reason, earlier?.comment ?? "");
     if (answer) decide(items, state, () => ({ action: "no_map", ...answer }));

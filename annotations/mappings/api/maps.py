@@ -186,13 +186,17 @@ class Maps(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModel
         return map_download(request, self.member, self.get_object())
 
 
-class WordVectorFiles(mixins.ListModelMixin, ProjectViewSet):
+class WordVectorFiles(mixins.ListModelMixin, mixins.DestroyModelMixin, ProjectViewSet):
     """The word2vec files that the paper's method can use. Load one as an import of the kind `word-vectors`."""
 
     roles = visibility.MAPPERS
     queryset = WordVectors.objects.none()
     serializer_class = WordVectorsSerializer
+    lookup_url_kwarg = "vectors_id"
     search_fields = ["title"]
 
     def get_queryset(self) -> QuerySet[WordVectors]:
         return self.member.project.word_vectors.all()
+
+    def perform_destroy(self, instance: WordVectors) -> None:
+        maps.remove_word_vectors(self.member, instance)

@@ -61,6 +61,8 @@ def difference(request: HttpRequest, member: Membership, map_id: int, file_id: i
         "file": file,
         "listing": listing(request, rows, search=["code", "label", "now", "in_file"], sorts=sorts),
         "counts": {outcome.value: sum(each.outcome == outcome for each in found) for outcome in Outcome},
+        "lacks_perspectives": map.to_icf
+        and any(not (k.no_map or k.perspective) for each in found for k in each.in_file.links),
         "outside": sum(not each.is_item for each in found),
     }
     return render(request, "mappings/difference.html", context)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotations.mappings import charts, figures, filters, maps, profiles, steps, visibility
@@ -36,6 +36,7 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
             request, visibility.maps(member), search=["title"], sorts=sorts, default="-started", per_page=15
         )
         context = {"listing": found, "rows": [(map, summary(member, map)) for map in found.page]}
+        context["word_vectors"] = member.project.word_vectors.all()
     if member.has(*profiles.LISTERS):
         context["sets"] = profiles.assessment_sets(member)[:MAX_SETS]
     return render(request, "mappings/index.html", context)
@@ -73,6 +74,13 @@ def suggest_again(request: HttpRequest, member: Membership, map_id: int) -> Http
 @require_POST
 def remove(request: HttpRequest, member: Membership, map_id: int) -> HttpResponse:
     maps.remove_map(member, find_map(member, map_id))
+    return redirect("mappings:index", member.project_id)
+
+
+@requires(*visibility.MAPPERS)
+@require_POST
+def remove_word_vectors(request: HttpRequest, member: Membership, vectors_id: int) -> HttpResponse:
+    maps.remove_word_vectors(member, get_object_or_404(member.project.word_vectors, pk=vectors_id))
     return redirect("mappings:index", member.project_id)
 
 
@@ -147,6 +155,7 @@ def change(request: HttpRequest, member: Membership, map_id: int) -> HttpRespons
     map = find_map(member, map_id)
     form = SettingsForm(posted(request), instance=find_map(member, map_id), initial=map.options)
     begun = form.fields["review"].disabled = map.steps.exists()
+    form.fields["review"].help_text = "It cannot change once curators have begun."
     if form.is_valid():
         with errors_into(form):
             maps.change_map(member, map, **form.cleaned_data)

@@ -90,7 +90,7 @@ def residents(request: HttpRequest, member: Membership, set_id: int) -> HttpResp
     map, built = assessments.map, profiles.finished_run(assessments)
     versions = map.versions.defer("links")
     if request.method == "POST":
-        number = request.POST.get("version", "")
+        number = request.POST.get("version", "")[:9]
         version = get_object_or_404(versions, number=number) if number.isdecimal() else None
         profiles.start_profiles(member, assessments, version)
         return redirect(assessments)

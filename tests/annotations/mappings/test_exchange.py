@@ -53,6 +53,7 @@ def test_an_import_shows_the_difference_and_keeps_every_decision(decided, bring)
     assert "Differs" in decided.client.get(decided.map.imports.get().get_absolute_url()).text
     apply(decided, file)
     assert [decided.targets(code) for code in ("B0200", "B1000", "B0100")] == [["b230", "e125"], ["b210"], [None]]
+    assert decided.codes(show="no_perspective") == ["B1000"]
     assert apply(decided, file, overwrite=True, revision=0).status_code == 409
     step = apply(decided, file, overwrite=True).json()["step"]
     assert decided.targets("B0200") == ["b210"]

@@ -43,13 +43,18 @@ def test_the_start_form_says_what_is_wrong(start, mds_release):
     assert not Map.objects.exists()
 
 
-def test_the_papers_method_reads_an_uploaded_word2vec_file(start, load, researcher, run_jobs, tmp_path):
+def test_the_papers_method_reads_an_uploaded_word2vec_file(start, client_of, load, researcher, run_jobs, tmp_path):
     (tmp_path / "words.txt").write_text("2 2\nhearing 1 0\nseeing 0 1\n")
     (tmp_path / "wrong.txt").write_text("no vectors")
     assert "not a word2vec file" in load(researcher, "word-vectors", tmp_path / "wrong.txt").job.error
     start(method="paper", word_vectors=load(researcher, "word-vectors", tmp_path / "words.txt").result.pk)
     run_jobs()
     assert Map.objects.get().items.get(code="B0200").suggestions.rows[0]["code"] == "b230"
+    vectors = Map.objects.get().word_vectors
+    address = f"/api/projects/{researcher.project_id}/word-vectors/{vectors.pk}/"
+    assert client_of(researcher).delete(address).status_code == 409
+    client_of(researcher).post(Map.objects.get().url("remove"))
+    assert client_of(researcher).delete(address).status_code == 204
 
 
 def test_roles(icf_map, bench_of, curator, researcher, physician, outsider):
