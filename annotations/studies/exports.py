@@ -47,7 +47,9 @@ class Tables:
         return self._named(frames.history(self.study).with_columns(pl.col("answer").fill_null("withdrawn")))
 
     def wide(self) -> pl.DataFrame:
-        ratings = frames.ratings(self.study).select("pair", "answer", rater="rater_" + pl.col("rater"))
+        name = pl.col("rater")
+        header = pl.when(name.str.starts_with("rater_").all()).then(name).otherwise("rater_" + name).alias("rater")
+        ratings = frames.ratings(self.study).select("pair", "answer", header)
         columns = ratings.pivot("rater", index="pair", values="answer", sort_columns=True)
         pairs = self._judged.select("pair", *_NAMES, *_ORIGIN, "ruling")
         return pairs.join(columns, on="pair", maintain_order="left").drop("pair")

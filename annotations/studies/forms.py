@@ -74,9 +74,9 @@ class StartForm(SettingsForm):
         fields["snomed"].queryset, fields["snomed"].empty_label = releases.filter(format="rf2"), "None"
         if not releases.filter(format="rrf").exists():
             del fields["snomed"]
-        if original:
+        if original and original.pair_count:
             fields["source"].choices = [*Study.Source.choices, ("same", f"The same pairs as “{original}”")]
-        else:
+        if not original:
             # A form or a classification is loaded to be mapped, and is seldom what a study wants.
             likely = sorted(releases, key=lambda it: (it.is_in_code_order, it.project_id != member.project_id, -it.pk))
             self.initial.setdefault("corpus", corpora.first())

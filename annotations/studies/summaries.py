@@ -48,15 +48,18 @@ def ratings_given(study: Study, known: Sequence[Rater] | None = None) -> tuple[i
 
 def _summary(member: Membership, study: Study, known: Sequence[Rater], physicians: int) -> Summary:
     rater = next((rater for rater in known if rater.user_id == member.user_id), Rater(study=study))
-    # The counters tell whether work may be left without a query for each study. The rating screen knows for certain.
+    given, asked = ratings_given(study, known)
+    # The counters nearly always tell whether work is left, which spares a query for each study.
     has_work = max(rater.cursor, rater.done) < study.pair_count or rater.done < rater.expected
+    if has_work and given == asked and raters.may_rate(member, rater):
+        has_work = rating.has_work(study, rater)
     mine = _standing(member, study, rater, has_work, physicians)
     state, headline, action = study.get_state_display(), "", ("", "")
     if not study.pair_count and not study.is_running:
         state = "Needs attention" if study.job else "Waiting for pairs"
     if any(rater.simulated and rater.done for rater in known):
         state += ", with simulated raters"
-    progress = (rater.done, mine.total, "pairs rated") if mine.may_rate else (*ratings_given(study, known), "ratings")
+    progress = (rater.done, mine.total, "pairs rated") if mine.may_rate else (given, asked, "ratings")
     if mine.may_rate and has_work and study.state == Study.State.OPEN:
         action = ("Rate pairs", study.url("rate"))
     elif member.is_researcher and study.pair_count and not mine.is_blind:

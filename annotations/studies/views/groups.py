@@ -36,7 +36,7 @@ def index(request: HttpRequest, member: Membership, study: Study) -> HttpRespons
         "listing": listed,
         "groups": shown,
         "figure": network.overview(found, drawn) if drawn else None,
-        "height": min(40, 10 + 4.5 * len(drawn) ** 0.5),
+        "height": round(10 + 4.5 * len(drawn) ** 0.5),
         "missing": missing.filter(waiting=False).head(MISSING_SHOWN).to_dicts(),
         "missing_count": missing.filter(waiting=False).height,
         "waiting_count": missing.filter(waiting=True).height,

@@ -10,6 +10,7 @@ from django.urls import reverse
 from annotations.site import samples
 from annotations.studies import exports, frames
 from annotations.studies.services import groups, rating, studies
+from annotations.studies.summaries import summaries
 from scoring.similarity import SimilarityOptions, score_pairs
 
 MARKUP = "<script>alert(1)</script>"
@@ -180,3 +181,21 @@ def test_queries_do_not_grow_with_the_rows(make_study, join, researcher, client_
             sum("django_session" not in query["sql"] and "SAVEPOINT" not in query["sql"] for query in queries)
         )
     assert counts[0] == counts[1] > 0
+
+
+def test_an_unrated_study_has_every_page_and_export(study, researcher, client_of, api_url):
+    client = client_of(researcher)
+    for page in ("pairs", "disputes", "groups", "group", "exports", "settings"):
+        assert client.get(study.url(page)).status_code == 200
+    for table in (*exports.available(study), "workbook"):
+        assert downloaded(client.get(api_url(study, "export"), {"table": table}))
+    like = client.get(reverse("studies:start", args=[study.project_id]), {"like": study.pk})
+    assert "The same pairs as" in like.content.decode()
+
+
+def test_the_home_page_offers_rating_only_while_pairs_need_it(make_study, physician, give_answers):
+    study = make_study(4)
+    give_answers(study, "Ann")
+    assert [(it.action, it.done, it.total) for it in summaries(physician)] == [("Rate pairs", 0, 4)]
+    give_answers(study, "Bo")
+    assert [it.action for it in summaries(physician)] == [""]
