@@ -24,7 +24,7 @@ from scoring.progress import Progress, silent
 from scoring.terminology import Terminology
 
 # One row for each candidate that no rule removed. `mention` counts from 0 within a note.
-CANDIDATE_SCHEMA = pl.Schema({**MENTION_SCHEMA, "mention": pl.Int32(), "doubt": pl.Int8()})
+CANDIDATE_SCHEMA = pl.Schema({**MENTION_SCHEMA, "mention": pl.Int32(), "match": pl.String(), "doubt": pl.Int8()})
 
 _col = pl.col
 
@@ -59,6 +59,7 @@ class Finder:
         self._codes = terminology.concepts["code"].rechunk()
         self._labels = terminology.concepts.select(pl.concat_list("label", "preferred")).to_series().rechunk()
         self._body_parts = BodyParts.of(self._labels)
+        self._unreliable = [at for at, match in enumerate(MATCHES) if match in corrections.stop_matches]
 
     def scan(self, notes: pl.DataFrame) -> Scan:
         """The first pass, over notes with `note_id` and `text`."""
@@ -118,7 +119,7 @@ class Finder:
             *self.terminology.concepts.select("label", "group", "source")[rows["concept"]],
             mention=_changes("start", "end").cum_sum().cast(pl.Int32) - 1,
             name=self._dictionary.entries["name"].gather(rows["entry"]),
-            match=pl.Series(MATCHES).gather(rows["match"]),
+            match="match",
             ed=edit_scores(rows["text"], self._labels.gather(rows["concept"])),
             ds=_col("ds").fill_nan(None),
             removed_by=_col("removed_by").cast(pl.String),
@@ -136,7 +137,7 @@ class Finder:
     def _search(self, tokens: Tokens, layout: Layout) -> pl.DataFrame:
         paper = self.options.paper
         rows = find_candidates(tokens, layout, self._dictionary, paper)
-        rows = judge_names(rows, self._body_parts, paper)
+        rows = judge_names(rows, self._body_parts, self._unreliable, paper)
         if not paper:
             rows = apply_definitions(rows, tokens, layout)
         rows = judge_overlaps(rows, self.options.nested)
@@ -160,6 +161,7 @@ class Finder:
             negated=_col("negated") | trait(v.DENIED) | pl.Series(attributes["negated"]),
             uncertain=attributes["uncertain"],
             family=attributes["family"],
+            match=pl.Series(MATCHES).gather(rows["match"]),
             section=SECTION_NAMES.gather(layout.section[first]),
             sentence_start=tokens.start(layout.sentence_bounds[sentence]),
             sentence_end=tokens.end(layout.sentence_last[sentence]),

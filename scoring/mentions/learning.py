@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 import numpy as np
 import polars as pl
 
+from scoring.mentions.candidates import MATCHES, Match
 from scoring.mentions.evaluation import overlapping
-from scoring.mentions.finder import Finder
+from scoring.mentions.finder import CANDIDATE_SCHEMA, Finder
 from scoring.mentions.options import Alias, Corrections, MentionOptions
-from scoring.mentions.streaming import find_mentions
+from scoring.mentions.streaming import find_mentions, scan_all
 from scoring.mentions.tokens import signatures, tokenize
 from scoring.mentions.vocabulary import Vocabulary
 from scoring.progress import Progress, silent
@@ -18,6 +19,7 @@ from scoring.terminology import Terminology
 LEAST_PRECISION = 0.35
 USUAL_PRECISION = 0.8  # counts as one more note, so that a single oversight in the labels stops no phrase
 LEAST_ATTESTED = 5  # concepts found under an ancestor
+LEAST_MATCHES = 10  # of one kind
 LONGEST_ALIAS = 8  # content words
 
 _col = pl.col
@@ -105,6 +107,18 @@ def _unwanted(terminology: Terminology, found: pl.DataFrame, labels: pl.DataFram
     return sorted(set(codes) - set(labels["code"]))
 
 
+def _unreliable(candidates: pl.DataFrame, labels: pl.DataFrame) -> list[str]:
+    """The loose kinds of match that mostly add wrong concepts to these notes. Gaps suit examinations, not abstracts."""
+    closeness = _col("match").replace_strict(MATCHES, range(len(MATCHES)), return_dtype=pl.Int8)
+    closest = candidates.group_by("note_id", "code").agg(closeness.min())
+    judged = closest.join(labels.select("note_id", "code", right=True).unique(), on=["note_id", "code"], how="left")
+    rates = judged.group_by("match").agg(found=pl.len(), share=_col("right").fill_null(False).mean())
+    wrong = rates.filter(
+        _col("match") > Match.INFLECTION, _col("found") >= LEAST_MATCHES, _col("share") < LEAST_PRECISION
+    )
+    return [MATCHES[at] for at in sorted(wrong["match"])]
+
+
 def learn(
     terminology: Terminology,
     options: MentionOptions,
@@ -120,9 +134,13 @@ def learn(
     truth = labels.group_by("note_id", "code").agg(denied=_col("negated").all())
     labels = phrases.of(labels.filter(_col("code").is_in(terminology.concepts["code"].implode())))
 
+    scans = scan_all(notes, Finder(terminology, options))
+    candidates = pl.concat([pl.DataFrame(schema=CANDIDATE_SCHEMA), *(scan.candidates for scan in scans)])
+    cautious = Corrections(stop_matches=tuple(_unreliable(candidates, truth)))
+
     def attempt(corrections: Corrections, done: float) -> pl.DataFrame:
         progress("Learning from the labelled notes", done)
-        found = phrases.of(pl.concat(find_mentions(notes, Finder(terminology, options, corrections))))
+        found = phrases.of(pl.concat(find_mentions(notes, Finder(terminology, options, cautious | corrections))))
         return found.join(truth, on=["note_id", "code"], how="left").with_columns(right=_col("denied").is_not_null())
 
     usual = _usual_codes(_with_parts(labels.filter(~_col("acronym")), labels))
@@ -136,4 +154,6 @@ def learn(
     unheard = found.filter("right", ~_col("negated")).group_by("phrase").agg(share=_col("denied").mean())
     negated = frozenset(unheard.filter(_col("share") > 0.5)["phrase"])
     unwanted = _unwanted(terminology, attempt(Corrections(), 2 / 3), labels)
-    return Corrections(_aliases(usual, negated)) | Corrections((), tuple(_mostly_wrong(found)), tuple(unwanted))
+    return (
+        cautious | Corrections(_aliases(usual, negated)) | Corrections((), tuple(_mostly_wrong(found)), tuple(unwanted))
+    )

@@ -56,6 +56,7 @@ class Corrections:
     aliases: tuple[Alias, ...] = ()
     stop_phrases: tuple[str, ...] = ()
     stop_codes: tuple[str, ...] = ()  # concepts that are found through aliases alone
+    stop_matches: tuple[str, ...] = ()  # kinds of match, from `MATCHES`, that count for aliases alone
 
     def __or__(self, later: "Corrections") -> "Corrections":
         """Both sets. Where both speak of a phrase, `later` wins."""
@@ -64,6 +65,7 @@ class Corrections:
             (*(alias for alias in self.aliases if plain(alias.phrase) not in overruled), *later.aliases),
             (*(phrase for phrase in self.stop_phrases if plain(phrase) not in overruled), *later.stop_phrases),
             tuple(dict.fromkeys((*self.stop_codes, *later.stop_codes))),
+            tuple(dict.fromkeys((*self.stop_matches, *later.stop_matches))),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -71,8 +73,5 @@ class Corrections:
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> Self:
-        return cls(
-            tuple(Alias(**alias) for alias in value["aliases"]),
-            tuple(value["stop_phrases"]),
-            tuple(value.get("stop_codes", ())),
-        )
+        stops = {name: tuple(listed) for name, listed in value.items() if name != "aliases"}
+        return cls(tuple(Alias(**alias) for alias in value["aliases"]), **stops)

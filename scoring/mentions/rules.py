@@ -15,6 +15,7 @@ from scoring.mentions.names import Doubt, Origin
 
 RULES = {
     "stop phrase": "This phrase is marked as never a mention.",
+    "unreliable match": "In the labelled notes, matches of this kind were mostly wrong.",
     "heading": "The phrase is a section’s heading.",
     "vague": "Alone, this word is too vague or too common to be a mention.",
     "capitals": "The name is an acronym, and the note does not write it as one.",
@@ -62,13 +63,14 @@ def _spans_with(rows: pl.DataFrame, *conditions: pl.Expr, column: str = "span") 
     return _col(column).is_in(spans["span"].implode())
 
 
-def judge_names(candidates: pl.DataFrame, parts: BodyParts, paper: bool) -> pl.DataFrame:
+def judge_names(candidates: pl.DataFrame, parts: BodyParts, unreliable: list[int], paper: bool) -> pl.DataFrame:
     """The rules that look at one span at a time."""
     concept = candidates["concept"].to_numpy()
     rows = candidates.with_columns(
         removed_by=pl.lit(None, _RULE), structure=parts.structure[concept], entire=parts.entire[concept]
     )
     own = _col("origin") != Origin.ALIAS
+    rows = remove(rows, "unreliable match", own & _col("match").is_in(unreliable))
     if not paper:
         lone_word = (_col("words") == 1) & ~_col("implied") & ~_col("acronym")
         other_case = ((_col("traits") ^ _col("name_traits")) & v.MIXED_CASE) > 0

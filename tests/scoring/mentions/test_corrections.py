@@ -75,6 +75,14 @@ def test_learning_adds_aliases_and_stops_wrong_phrases(clinical, as_notes, find)
     ]
 
 
+def test_learning_gives_up_a_kind_of_match_that_is_mostly_wrong(clinical, as_notes, codes):
+    notes = as_notes(*(f"Fever and chest {word} pain." for word in "bcdefghjkm"))
+    labels = labelled(notes, *((number, word, word.title()) for number in range(10) for word in ("Fever", "pain")))
+    corrections = learn(clinical, MentionOptions(), notes, labels)
+    assert corrections.stop_matches == ("gap",)
+    assert codes("A wide bony nasal bridge. Chest pain.", corrections=corrections) == ["Chest pain"]
+
+
 def test_learning_leaves_out_a_kind_of_concept_that_is_never_labelled(make_terminology, as_notes, codes):
     drugs = ["Aspirin", "Codeine", "Digoxin", "Heparin", "Insulin", "Warfarin"]
     terminology = make_terminology(" | ".join(["Drug", "Fever", "Cough", *drugs]), [(drug, "Drug") for drug in drugs])
