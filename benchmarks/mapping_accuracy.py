@@ -9,7 +9,9 @@ from benchmarks import mapping_data, mapping_fit
 from benchmarks.mapping_data import HALVES, Task
 from scoring.mapping import ranking, texts
 from scoring.mapping.options import Feedback, MapOptions
+from scoring.mapping.paper import VERSION, similarities
 from scoring.mapping.suggestions import suggest
+from scoring.mapping.vectors import unit
 
 PAPER_SECTIONS = r"^[BCGHK]\d"
 Models = dict[str, ranking.Weights]  # by the half that they are to score
@@ -61,6 +63,11 @@ def linking(notes: list[str]) -> Iterator[str]:
     models = crossed(tasks, mapping_fit.LINKING, ours)
     results = {"default": marked(task, ours, models), "paper": marked(task, paper, models)}
     results["lexical"] = marked(task, lexical, crossed(tasks, mapping_fit.LINKING, lexical))
+    with (
+        patch("scoring.mapping.paper.similarities", lambda items, targets: similarities(unit(items), unit(targets))),
+        patch("scoring.mapping.paper.VERSION", (VERSION, "unit")),
+    ):
+        results["paper with unit-length means"] = marked(task, paper, models)
     for name, rows in results.items():
         yield line(f"{task.name}, {name}", rows)
         sections = rows.filter(pl.col("source_code").str.contains(PAPER_SECTIONS))
@@ -95,8 +102,6 @@ def matching(notes: list[str]) -> Iterator[str]:
     models = crossed(tasks, mapping_fit.MATCHING, ours)
     results = [marked(task, ours, models) for task in tasks]
     yield from (line(task.name, rows) for task, rows in zip(tasks, results, strict=True))
-    with patch("scoring.mapping.matching.EMBED_ALL", 0), patch.object(ranking, "VERSION", (ranking.VERSION, "short")):
-        yield line(f"{tasks[-1].name}, by shortlist", marked(tasks[-1], ours, models))
     anatomy = tasks[0]
     unseen = mapping_fit.fit_model(tasks[1:], mapping_fit.MATCHING, ours)
     yield line(f"{anatomy.name}, fitted on HPO alone", marked(anatomy, ours, dict.fromkeys(HALVES, unseen)))

@@ -38,7 +38,8 @@ def _variants(vocabulary: pl.Series, asked: NDArray[np.integer]) -> Matrix:
         rows = asked[start : start + 1000]
         cosines = (unit[rows] @ transposed).tocoo()
         near = (cosines.data >= NEAR_SPELLING) & (rows[cosines.row] != cosines.col)
-        variants += Matrix((cosines.data[near] ** 2, (rows[cosines.row[near]], cosines.col[near])), variants.shape)
+        places = (rows[cosines.row[near]], cosines.col[near])
+        variants = Matrix(variants + Matrix((cosines.data[near] ** 2, places), variants.shape))
     return variants
 
 

@@ -15,7 +15,7 @@ from scoring.terminology import Terminology
 from scoring.terminology.hierarchy import Positions
 
 CANDIDATES = 60
-CONFIDENT_FROM = 0.88  # siblings err together, so the sure rows cannot carry doubtful ones
+CONFIDENT_FROM, CONFIDENT_MEAN = 0.88, 0.92  # siblings err together, so sure rows cannot carry doubtful ones
 BLOCK = 256
 INDEPENDENT = ("detail", "wording", "centre", "branch", "topic_words", "phrase")  # whose agreement is a signal
 TRUST = {

@@ -18,7 +18,7 @@ from scoring.terminology import Terminology
 from scoring.terminology.hierarchy import Positions
 
 CANDIDATES = 20
-CONFIDENT_FROM = 0.5
+CONFIDENT_FROM, CONFIDENT_MEAN = 0.5, 0.94  # nine in ten, with room for error in the calibration
 EMBED_ALL = 80_000  # names; of a larger target only a shortlist is embedded
 SHORTLIST = 60  # names for each of an item's names
 CELLS = 20_000_000
@@ -70,8 +70,11 @@ def _crossed(items: pl.DataFrame, source: Terminology, target: Terminology) -> p
     """Pairs in which one concept cites the other, or both cite a third."""
 
     def identifiers(concepts: pl.DataFrame, prefix: str, name: str) -> pl.DataFrame:
-        own: pl.Expr = pl.when(pl.col("code").str.contains(":")).then("code")
-        own = own.otherwise(prefix + ":" + pl.col("code")) if prefix else own
+        own = (
+            pl.when(pl.col("code").str.contains(":"))
+            .then("code")
+            .otherwise(pl.lit(f"{prefix}:" if prefix else None, pl.String) + pl.col("code"))
+        )
         listed = concepts.select(pl.int_range(pl.len()).alias(name), id=pl.concat_list(own, "xrefs"))
         found = listed.explode("id", empty_as_null=False).drop_nulls()
         found = found.with_columns(pl.col("id").str.to_uppercase().str.replace("^MSH:", "MESH:")).unique()

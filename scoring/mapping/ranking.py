@@ -25,7 +25,6 @@ Weights = dict[str, dict[str, float]]  # by stage, then by signal
 
 VERSION = 9
 RESIDUAL_PENALTY = 3.0
-CONFIDENT_MEAN = 0.92  # nine in ten, with room for error in the calibration
 NO_TARGET = 0.5
 WORTH_A_LOOK = 0.3  # an item with a suggestion this likely is not said to have no target
 TAUGHT = 0.25  # the likeness from which a decided item is named as the reason
@@ -121,11 +120,11 @@ def with_doubt(pairs: pl.DataFrame, items: pl.DataFrame, weights: Weights) -> pl
     )
 
 
-def confident(confidence: pl.Series, least: float) -> pl.Series:
-    """The surest rows, none below `least`, that together should be right `CONFIDENT_MEAN` of the time."""
+def confident(confidence: pl.Series, least: float, share: float) -> pl.Series:
+    """The surest rows, none below `least`, that together should be right `share` of the time."""
     levels = confidence.rename("level").value_counts().sort("level", descending=True)
     mean = (pl.col("level") * pl.col("count")).cum_sum() / pl.col("count").cum_sum()
-    passing = levels.filter(mean >= CONFIDENT_MEAN, pl.col("level") >= least)["level"]
+    passing = levels.filter(mean >= share, pl.col("level") >= least)["level"]
     return confidence >= (passing[-1] if len(passing) else 2.0)
 
 
@@ -151,13 +150,14 @@ def judge(evidence: Evidence, target: Terminology, feedback: Feedback, weights: 
         pl.col("remote") & (pl.col("unlinkable") > NO_TARGET) & (pl.col("confidence").max().over("item") < WORTH_A_LOOK)
     )
     pairs = pairs.with_columns(confidence=confidence * ~no_map).with_columns(no_target=no_map | (hopeless & undecided))
+    task, open_confidence = _task(target), pairs.select(pl.col("confidence") * undecided).to_series()
     return pairs.select(
         "score",
         "confidence",
         "no_target",
         source_code="code",
         target_code=target.concepts["code"].gather(pairs["target"]),
-        confident=confident(pairs.select(pl.col("confidence") * undecided).to_series(), _task(target).CONFIDENT_FROM),
+        confident=confident(open_confidence, task.CONFIDENT_FROM, task.CONFIDENT_MEAN),
         why=_why(),
         no_target_reason=pl.when(pl.col("no_target") & linking.applies(target)).then("reason").otherwise(pl.lit("")),
     )

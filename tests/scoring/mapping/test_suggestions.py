@@ -201,9 +201,9 @@ def test_bad_options_are_refused(settings):
 
 
 def test_confident_rows_are_together_expected_to_be_right_nine_times_in_ten():
-    assert confident(pl.Series([0.8, 0.99, 0.3, 0.99, 0.6]), 0.5).to_list() == [True, True, False, True, False]
-    assert not confident(pl.Series([0.85, 0.8]), 0.5).any()
-    assert confident(pl.Series([0.99] * 99 + [0.4]), 0.5).sum() == 99
+    assert confident(pl.Series([0.8, 0.99, 0.3, 0.99, 0.6]), 0.5, 0.92).to_list() == [True, True, False, True, False]
+    assert not confident(pl.Series([0.85, 0.8]), 0.5, 0.92).any()
+    assert confident(pl.Series([0.99] * 99 + [0.4]), 0.5, 0.92).sum() == 99
 
 
 def test_the_mds_is_linked_to_the_icf_as_the_labels_have_it(reference_data, encoder):
