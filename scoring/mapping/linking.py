@@ -119,28 +119,19 @@ class Comparison:
 
 def _doubts(comparison: Comparison, embed: Embed) -> pl.DataFrame:
     """How like each item is to the things that the ICF leaves out, and the no-map reason that this suggests."""
-    vectors, found = comparison.vectors, {}
-    reasons = word_list("unlinkable")
-    for reason, examples in reasons.items():
-        typical = embed(examples.split("; "))
-        found[reason] = (vectors["topic"] @ typical.T).max(axis=1)
-        found[f"{reason}_detail"] = (vectors["detail"] @ typical.T).max(axis=1)
-        found[f"{reason}_centre"] = vectors["topic"] @ unit(typical.mean(axis=0, keepdims=True))[0]
-        found[f"{reason}_section"] = (vectors["section"] @ typical.T).max(axis=1)
-    likeness = np.stack([found[reason] + 0.3 * found[f"{reason}_section"] for reason in reasons])
-    likeliest = pl.Series(list(reasons)).gather(likeness.argmax(axis=0))
-    found["unlinkable_example"] = np.max([found[reason] for reason in reasons], axis=0)
-    weak = pl.col("unlinkable_example") < 0.35
+    topic, section = comparison.vectors["topic"], comparison.vectors["section"]
+    typical = {reason: embed(examples.split("; ")) for reason, examples in word_list("unlinkable").items()}
+    nearest = np.stack([(topic @ examples.T).max(axis=1) for examples in typical.values()])
+    headed = {reason: (section @ examples.T).max(axis=1) for reason, examples in typical.items()}
+    likeliest = pl.Series(list(typical)).gather((nearest + 0.3 * np.stack(list(headed.values()))).argmax(axis=0))
+    centres = {f"{reason}_centre": topic @ unit(typical[reason].mean(axis=0)[None])[0] for reason in ("hc", "nc")}
     # Instruments keep like items together, so a list of diagnoses shows in an item's neighbours too.
-    around = (
-        pl.col("hc_centre", "nc_centre").rolling_mean(9, center=True, min_samples=1).over(comparison.views["section"])
-    )
-    heading = ((pl.col("hc_section") - 0.5) / 0.2).clip(0, 1)
-    return pl.DataFrame(found).with_columns(
-        around.name.suffix("_around"),
-        hc_heading=heading,
+    around = pl.col("hc_centre").rolling_mean(9, center=True, min_samples=1).over(comparison.views["section"])
+    return pl.DataFrame({"unlinkable_example": nearest.max(axis=0), **centres}).with_columns(
+        hc_centre_around=around,
+        hc_heading=((headed["hc"] - 0.5) / 0.2).clip(0, 1),
         remote=True,
-        reason=pl.when(weak).then(pl.lit("nc")).otherwise(likeliest),
+        reason=pl.when(pl.col("unlinkable_example") < 0.35).then(pl.lit("nc")).otherwise(likeliest),
     )
 
 
