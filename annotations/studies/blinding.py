@@ -33,15 +33,6 @@ def is_blind(member: Membership, study: Study, rater: Rater | None = None) -> bo
     return raters.may_rate(member, rater) or rater.done > 0
 
 
-def has_sight(member: Membership, study: Study) -> bool:
-    """For a figure shown in passing, as on the home page: `require_sight`, as a yes or no."""
-    try:
-        require_sight(member, study)
-    except PermissionDenied:
-        return False
-    return True
-
-
 def require_sight(member: Membership, study: Study) -> None:
     """Admit a researcher or curator who is not blind, and remember that they have looked. Usually one query."""
     require_role(member, *READERS)

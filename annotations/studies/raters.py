@@ -111,7 +111,8 @@ def team(study: Study) -> list[TeamMember]:
     found = []
     for rater in sorted(rows, key=lambda rater: rater.name):
         member = members.get(rater.user_id or 0)
-        who = (rater.user_id, rater.name, rater.simulated, member is not None)
-        rates = member is not None and may_rate(member, rater)
-        found.append(TeamMember(*who, rates, rater.unblinded, **loads.get(rater.pk, {})))
+        rates, load = member is not None and may_rate(member, rater), loads.get(rater.pk, {})
+        found.append(
+            TeamMember(rater.user_id, rater.name, rater.simulated, bool(member), rates, rater.unblinded, **load)
+        )
     return found

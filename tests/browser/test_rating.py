@@ -56,7 +56,9 @@ def test_practice_then_keys_comments_undo_and_review(page_of, physician, study):
     assert (last.comment, last.flagged) == ("my <b>reason", last.pair.code_b if last.swapped else last.pair.code_a)
     assert last.seconds > 0.2
     expect(page.locator("#count")).to_have_text("2 of 14")
-    assert not Axe().run(page).violations_count, Axe().run(page).generate_report()
+    page.evaluate("Promise.all(document.getAnimations().map((animation) => animation.finished)).then(() => 0)")
+    found = Axe().run(page)
+    assert not found.violations_count, found.generate_report()
 
     page.get_by_role("link", name="My answers", exact=True).click()
     page.get_by_role("link", name="Change").first.click()

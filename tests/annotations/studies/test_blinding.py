@@ -71,11 +71,12 @@ def test_a_researcher_who_has_not_looked_may_still_rate(study, researcher, owner
 def test_dropping_the_role_does_not_lift_the_blind(study, both, owner, screen_of):
     screen = screen_of(both, study)
     screen.answer(screen.first(), "yes")
-    assert not blinding.has_sight(set_roles(owner, both.user, ["researcher"]), study)
+    with pytest.raises(blinding.BlindedError):
+        blinding.require_sight(set_roles(owner, both.user, ["researcher"]), study)
 
 
 def test_looking_at_a_closed_study_freezes_answers_if_it_reopens(study, both, researcher, screen_of):
-    assert blinding.has_sight(both, studies.set_state(researcher, study, "closed"))
+    blinding.require_sight(both, studies.set_state(researcher, study, "closed"))
     studies.set_state(researcher, study, "open")
     assert screen_of(both, study).next().status_code == 403
 
