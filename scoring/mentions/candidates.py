@@ -156,7 +156,7 @@ def _is_ill_joined(trusted: pl.Expr) -> pl.Expr:
     )  # fmt: skip
     # "Neck with webbing" is how an examination is written. "Families with cancer" is not familial cancer.
     loosely_tied = crosses(s.LOOSE_TIE) & ~(in_order & _col("prepositional")) & (_col("negated") | ~_col("observed"))
-    stated = crosses(s.COPULA) & (_SKIPS | trait(v.NUMBER) | (trait(v.VAGUE) & ~_col("observed")))
+    stated = crosses(s.COPULA) & (_SKIPS | trait(v.NUMERAL) & ~_col("observed") | (trait(v.VAGUE) & ~_col("observed")))
     return listed | ((loosely_tied | stated) & ~trusted) | (_SKIPS & crosses(s.ATTACHED))
 
 

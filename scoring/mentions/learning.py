@@ -36,7 +36,7 @@ class _Phrases:
     def of(self, mentions: pl.DataFrame) -> pl.DataFrame:
         """Adds `phrase`: without any heading or negation that the span takes in, in lower case unless an acronym."""
         text = _col("text").str.replace_all(r"\s+", " ").str.replace(r"^[A-Z ]+: ", "").str.strip_chars(" .,;:")
-        text = text.str.replace(r"(?i)^(?:no|not|without|denies) ", "")
+        text = pl.when("negated").then(text.str.replace(r"(?i)^(?:no|not|without|denies) ", "")).otherwise(text)
         acronym = text.str.contains(r"^\S*[A-Z]\S*[A-Z0-9]\S*$")
         rows = mentions.with_columns(
             phrase=pl.when(acronym).then(text).otherwise(text.str.to_lowercase()), acronym=acronym

@@ -61,7 +61,10 @@ def _near_pairs(
         near = near[(clause[near] == clause[near + distance]) & (barriers[near + distance] == barriers[near + 1])]
         linked = near[known[near + distance]]
         linked = linked[dictionary.pairs.may_hold(pair_hashes(anchor[linked], anchor[linked + distance]))]
-        linked = linked[(depth[linked] == depth[linked + distance]) | ((distance == 1) & (depth[linked] == 0))]
+        # "Diabetes (type 2)" goes on in its bracket. "Cancer (2 cases)" does not.
+        deeper = depth[linked + distance] - depth[linked]
+        enters = (deeper == 1) & (distance == 1) & ~tokens.has(v.NUMERAL, content[linked + distance])
+        linked = linked[(deeper == 0) | enters]
         for passed in range(1, distance):  # in "cleft lip and cleft palate", nothing is shared
             word = anchor[linked + passed]
             linked = linked[(word != anchor[linked]) & (word != anchor[linked + distance])]

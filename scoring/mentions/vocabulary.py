@@ -18,8 +18,8 @@ from scoring.mentions.wordlists import read_list
     WORD, NUMBER, LOWER, CAPITALS, ACRONYM, SPACED, NEW_LINE, NEW_PARAGRAPH,
     ARTICLE, PREPOSITION, COPULA, CONJUNCTION, FILLER, BARRIER, SHORT, LETTERED,
     COMMA, COLON, FULL_STOP, OPENING, CLOSING, HYPHEN, BREAK,
-    ORDINARY, MISSPELT, DENIED, ADJECTIVE, CONDITION, LETTER_A, VAGUE, MODIFIER, MIXED_CASE, GERUND, LOOSE_TIE,
-) = (1 << bit for bit in range(34))  # fmt: skip
+    ORDINARY, MISSPELT, DENIED, ADJECTIVE, CONDITION, LETTER_A, VAGUE, MODIFIER, MIXED_CASE, GERUND, LOOSE_TIE, NUMERAL,
+) = (1 << bit for bit in range(35))  # fmt: skip
 FUNCTION = ARTICLE | PREPOSITION | COPULA | CONJUNCTION
 
 _CLASS_TRAITS = {
@@ -104,6 +104,7 @@ class Vocabulary:
                 lemmas, traits = mended, MISSPELT | (_CLASSES.get(mended[-1], 0) & VAGUE)
         traits |= (ADJECTIVE if _ADJECTIVE.search(form) else 0) | (CONDITION if _CONDITION.search(lemmas[0]) else 0)
         traits |= (MODIFIER if _MODIFIER.search(form) else 0) | (GERUND if form.endswith("ing") else 0)
+        traits |= NUMERAL if lemmas[0].isdigit() else 0  # also "second" and "II"
         roots = [words.root(lemma) for lemma in lemmas]
         senses = [part for root in roots for part in words.sense(root)]
         sums = (sum(map(digest, parts)) % 2**64 for parts in (lemmas, roots, senses))

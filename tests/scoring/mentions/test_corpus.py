@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
@@ -33,6 +33,7 @@ def in_two_passes(finder, chunks, folder=None):
 
 
 @given(st.lists(texts, min_size=2, max_size=5))
+@example(["an open (", "chest (pain)", "hemophilia", "A fever", "no", "PLAN", "ALL", "OTHER"])
 def test_splitting_a_corpus_changes_nothing(finder, as_notes, corpus):
     notes = as_notes(*corpus)
     assert_frame_equal(in_two_passes(finder, notes.iter_slices(1)), pl.concat(find_mentions(notes, finder)))

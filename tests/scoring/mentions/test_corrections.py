@@ -75,6 +75,12 @@ def test_learning_adds_aliases_and_stops_wrong_phrases(clinical, as_notes, find)
     ]
 
 
+def test_a_no_that_is_part_of_the_finding_stays_in_its_alias(clinical, as_notes):
+    notes = as_notes("He has no energy.")
+    corrections = learn(clinical, MentionOptions(), notes, labelled(notes, (0, "no energy", "Fatigue")))
+    assert corrections.aliases == (Alias("no energy", "Fatigue"),)
+
+
 def test_learning_gives_up_a_kind_of_match_that_is_mostly_wrong(clinical, as_notes, codes):
     notes = as_notes(*(f"Fever and chest {word} pain." for word in "bcdefghjkm"))
     labels = labelled(notes, *((number, word, word.title()) for number in range(10) for word in ("Fever", "pain")))
