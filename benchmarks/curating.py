@@ -1,132 +1,111 @@
 """Curating through the real server and workers: approving an item, showing the next, and ranking again.
 
-The releases are the MDS and the ICF if SIMWEB_REFERENCE_DATA names them, and otherwise the samples. A second, synthetic
-map has 20,000 items. Nothing is fetched ahead here, as it is on the workbench, so this is the slowest that a curator
-could see.
+The first map is from the MDS to the ICF, as samples unless SIMWEB_REFERENCE_DATA names the real files. The second is
+synthetic and large. Nothing is fetched ahead here, as it is on the workbench, so a curator never waits longer.
 """
 
 import argparse
 import csv
-import http.client
 import json
 import os
 import random
 import tempfile
 import time
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from annotations.site import samples
+from benchmarks.live import Client, finished, join, open_site, row, spread, table
 from tests.sites import Site, eventually
 
-DECISIONS, RERANKS = 100, 5
-SET_UP = """
-from pathlib import Path
-from annotations.imports.services import import_paths
-from annotations.projects import accounts, people
-from annotations.projects.models import User
-user = User.objects.create_superuser("curator")
-member = people.create_project(user, "Benchmark")
-for path in {paths!r}:
-    import_paths(member, "terminology", Path(path))
-print(accounts.create_token(user)[1])
-"""
+DECISIONS, RERANKS = 100, 4
 
 
-class Client:
-    def __init__(self, port: int, token: str) -> None:
-        self._connection = http.client.HTTPConnection("127.0.0.1", port)
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-
-    def __call__(self, path: str, body: object = None) -> Any:
-        method, content = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
-        self._connection.request(method, f"/api/projects/1/{path}", content, self._headers)
-        response = self._connection.getresponse()
-        answer = response.read()
-        assert response.status < 300, answer
-        return json.loads(answer) if response.getheader("Content-Type") == "application/json" else answer
-
-
-def write_terms(path: Path, count: int) -> Path:
+def write_terms(path, count):
     """Synthetic terms of three made-up words."""
     chance = random.Random(count)
     syllables = [consonant + vowel for consonant in "bdgklmnprstv" for vowel in "aeiou"]
     words = ["".join(random.Random(number).choices(syllables, k=3)) for number in range(4000)]
+    rows = ((f"{path.stem[0]}{number:06}", " ".join(chance.sample(words, 3))) for number in range(count))
     with path.open("w", newline="") as file:
-        rows = ((f"{path.stem[0]}{number:06}", " ".join(chance.sample(words, 3))) for number in range(count))
         csv.writer(file).writerows([("code", "label"), *rows])
     return path
 
 
-def approve(call: Client, url: str, item: dict[str, Any]) -> None:
-    edit = {"item": item["code"], "version": item["version"], "offer": item["offer"], "action": "approve"}
-    call(f"{url}steps/", {"edits": [edit | {"targets": [{"code": item["suggestions"][0]["code"]}]}]})
+def measure(client, map, report):
+    api = f"/api/projects/{map.project_id}/maps/{map.pk}/"
+    waiting = iter(map.items.values_list("pk", flat=True))
 
+    def is_idle():
+        return not map.project.jobs.filter(finished=None).exists()
 
-def measure(call: Client, source: int, target: int, **options: Any) -> None:
-    url = f"maps/{call('maps/', {'source': source, 'target': target, **options})['id']}/"
-    job = eventually(lambda: (job := call(url)["job"])["finished"] and job, seconds=900)
-    assert job["state"] == "done", job["error"]
-    listed = call(f"{url}items/?page_size=1000")
-    ids, size = iter(row["id"] for row in listed["results"]), f"{listed['count']:,} items"
+    def show(item_id):
+        content, seconds = client.timed(f"{api}items/{item_id}/")
+        return json.loads(content), seconds
 
-    def report(work: str, seconds: list[float]) -> None:
-        median, p95 = np.percentile(seconds, [50, 95]) * 1000
-        print(f"| {work} | {size} | {median:,.0f} ms | {p95:,.0f} ms |", flush=True)
+    def approve(item):
+        edit = {"item": item["code"], "version": item["version"], "offer": item["offer"], "action": "approve"}
+        return client.timed(f"{api}steps/", {"edits": [edit | {"targets": item["suggestions"][:1]}]})[1]
 
-    def timed(work: Any) -> float:
-        started = time.perf_counter()
-        work()
+    def rank_again():
+        item, started = show(next(waiting))[0], time.perf_counter()
+        approve(item)
+        eventually(is_idle)
         return time.perf_counter() - started
 
-    def is_ranking() -> bool:
-        return any(call(f"jobs/?state={state}")["count"] for state in ("queued", "running"))
+    rank_again()  # the worker loads the releases
+    report("From a decision to new suggestions", spread([rank_again() for _ in range(RERANKS)]))
 
-    def rank_again() -> None:
-        approve(call, url, call(f"{url}items/{next(ids)}/"))
-        eventually(lambda: not is_ranking())
+    item, seconds = show(next(waiting))[0], []
+    for following in islice(waiting, DECISIONS):
+        saving = approve(item)
+        item, showing = show(following)
+        seconds.append(saving + showing)
+    report("Approve and show the next item, while ranking again", spread(seconds))
+    eventually(is_idle)
 
-    timed(rank_again)  # the worker loads the releases
-    report("From a decision to new suggestions", [timed(rank_again) for _ in range(RERANKS)])
+    pages = {
+        "List 1,000 items": f"{api}items/?page_size=1000",
+        "Map dashboard": map.url("dashboard"),
+        "Export SSSOM": f"{api}export/",
+    }
+    for work, url in pages.items():
+        report(work, spread([client.timed(url)[1] for _ in range(10)]))
 
-    item, seconds = call(f"{url}items/{next(ids)}/"), []
-    for _, following in zip(range(DECISIONS), ids, strict=False):
+
+def measure_maps(site, sources_and_targets):
+    from annotations.imports.services import import_paths
+    from annotations.mappings.maps import create_map
+    from annotations.projects.models import Project
+
+    curator, session = join(Project.objects.create(name="Curating"), "curator", "curator", "researcher")
+    for paths, options in sources_and_targets:
+        uploads = [import_paths(curator, "terminology", path) for path in paths]
+        eventually(lambda uploads=uploads: all(finished(upload) for upload in uploads), seconds=900)
         started = time.perf_counter()
-        approve(call, url, item)
-        item = call(f"{url}items/{following}/")
-        seconds.append(time.perf_counter() - started)
-    report("Approve and show the next item, while ranking again", seconds)
-    eventually(lambda: not is_ranking())
-
-    bulk = {"action": "approve", "revision": call(url)["revision"], "q": "" if listed["count"] < 5000 else "s000"}
-    started = time.perf_counter()
-    count = call(f"{url}steps/bulk/", bulk)["step"]["item_count"]
-    report(f"Approve {count:,} in bulk", [time.perf_counter() - started])
-    eventually(lambda: not is_ranking())
-    for work, path in (("List 1,000", "items/?page_size=1000"), ("Dashboard", "dashboard/"), ("SSSOM", "export/")):
-        report(work, [timed(lambda path=path: call(url + path)) for _ in range(10)])
+        map = create_map(curator, *(upload.result for upload in uploads), **options)
+        eventually(partial(finished, map), seconds=1800)
+        size = f"{map.items.count():,} items, {map.target.concept_count:,} targets"
+        row(site, "First suggestions", size, f"{time.perf_counter() - started:.1f} s")
+        measure(Client(site.port, session), map, lambda work, ours, size=size: row(site, work, size, ours))
 
 
-def main() -> None:
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=20_000, help="of the synthetic source")
     parser.add_argument("--targets", type=int, default=30_000, help="of the synthetic target; SNOMED CT has 370,000")
     asked = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    table()
+    with tempfile.TemporaryDirectory() as scratch, Site(Path(scratch) / "site") as site:
         folder = Path(scratch)
         if reference := os.environ.get("SIMWEB_REFERENCE_DATA"):
-            paths = [Path(reference, "terminologies", name).resolve() for name in ("mds-2019", "icf.owl")]
+            usual = [Path(reference, "terminologies", name) for name in ("mds-2019", "icf.owl")]
         else:
-            paths = [samples.write_mds(folder), samples.write_icf(folder)]
-        paths += [write_terms(folder / "source.csv", asked.items), write_terms(folder / "target.csv", asked.targets)]
-        with Site(folder / "site", SIMWEB_API_REQUESTS_PER_MINUTE=100_000) as site:
-            call = Client(site.port, site.python(SET_UP.format(paths=[str(path) for path in paths])))
-            eventually(lambda: call("releases/")["count"] == len(paths), seconds=900)
-            print("| Work | Size | Median | p95 |\n|---|---|---|---|")
-            measure(call, 1, 2)
-            measure(call, 3, 4, lexical=True)
+            usual = [samples.write_mds(folder), samples.write_icf(folder)]
+        large = [write_terms(folder / "source.csv", asked.items), write_terms(folder / "target.csv", asked.targets)]
+        open_site(site)
+        measure_maps(site, [(usual, {}), (large, {"lexical": True})])
 
 
 if __name__ == "__main__":

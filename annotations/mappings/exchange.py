@@ -18,6 +18,7 @@ from scoring.cache import fingerprint
 from scoring.errors import InputError
 from scoring.io.maps import write_map
 from scoring.mapping.links import Link, MapInfo, Status
+from scoring.terminology import Terminology
 
 
 def _labels(release: Release, codes: set[str]) -> dict[str, str]:
@@ -48,7 +49,10 @@ def _about(map: Map) -> dict[str, Any]:
 def export(map: Map, file_format: str, uri: str, version: Version | None = None, *, proposed: bool = False) -> bytes:
     """Approved links only, unless those `proposed` are asked for too. `uri` names the map in the file."""
     of = version or map
-    releases: dict[str, Any] = {"source": of.source.terminology().info, "target": of.target.terminology().info}
+    releases: dict[str, Any] = {
+        "source": Terminology.load_info(of.source.folder),
+        "target": Terminology.load_info(of.target.folder),
+    }
     if version:
         date, about = timezone.localdate(version.time), version.about
         info = MapInfo(uri=uri, version=str(version.number), date=date, **about, **releases)

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 from django.db.models import QuerySet
 
@@ -28,6 +29,12 @@ _FORMAT_NAMES = {"sssom": "SSSOM", "fhir-r4": "FHIR R4 ConceptMap", "fhir-r5": "
 def _map_of(upload: Import) -> Map:
     assert isinstance(upload.target, Map)
     return upload.target
+
+
+def _remove(folder: Path) -> None:
+    """With any half-written copy that a killed worker left beside it."""
+    for each in (folder, *folder.parent.glob(f".{folder.name}-*")):
+        shutil.rmtree(each, ignore_errors=True)
 
 
 @register
@@ -101,7 +108,7 @@ class Assessments(Kind):
         return Loaded(read.report, publish)
 
     def discard(self, upload: Import) -> None:
-        shutil.rmtree(assessments_folder(upload.pk), ignore_errors=True)
+        _remove(assessments_folder(upload.pk))
 
 
 @register
@@ -132,7 +139,7 @@ class WordVectorFile(Kind):
         return Loaded(Report(read=1), publish)
 
     def discard(self, upload: Import) -> None:
-        shutil.rmtree(self._vectors(upload).folder, ignore_errors=True)
+        _remove(self._vectors(upload).folder)
 
     @staticmethod
     def _vectors(upload: Import) -> WordVectors:

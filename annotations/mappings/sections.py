@@ -22,12 +22,13 @@ def _branches(source: Terminology, roots: Sequence[str]) -> list[int]:
     while len(level := level[active[level]]) and len(sizes) + len(level) <= MAX_SECTIONS:
         sizes |= {int(top): int((hierarchy.subtree(np.array([top])) & active).sum()) for top in level}
         largest = max(sizes, key=sizes.__getitem__)
-        if 2 * sizes[largest] <= total:
+        if 2 * sizes[largest] <= total or sizes[largest] == 1:
             break
         opened.append(largest)
         del sizes[largest]
         level = hierarchy.children[[largest]].indices.astype(np.int64)
-    return [*opened, *sorted(sizes, key=sizes.__getitem__, reverse=True)]
+    branches = [top for top, size in sizes.items() if size > 1]
+    return [*opened, *sorted(branches, key=sizes.__getitem__, reverse=True)]
 
 
 def section_names(source: Terminology, roots: Sequence[str]) -> pl.Series:

@@ -28,7 +28,8 @@ function redraw() {
   document.querySelector("#candidates [aria-current]")?.scrollIntoView({ block: "nearest" });
   clearTimeout(revealing);
   const cursor = draft.cursor ?? Object.keys(draft.item.targets)[0];
-  if (cursor && !tree.contains(document.activeElement)) revealing = setTimeout(() => tree.reveal(cursor), REVEAL_MS);
+  // Revealing clears the search, so it leaves the tree alone while the curator is in it.
+  if (cursor) revealing = setTimeout(() => tree.contains(document.activeElement) || tree.reveal(cursor), REVEAL_MS);
 }
 
 function fetchAhead(options) {

@@ -38,4 +38,4 @@ def test_an_ontologys_sections_are_its_main_branches():
     concepts = [terminology.Concept(code, code.title()) for code in ["top", *parents]]
     source = terminology.Terminology.of(concepts, [terminology.Edge(*pair) for pair in parents.items()])
     sections = dict(zip(source.codes, section_names(source, []), strict=True))
-    assert [sections[code] for code in ("blur", "deaf", "onset", "finding")] == ["Eye", "Ear", "Onset", "Finding"]
+    assert [sections[code] for code in ("blur", "deaf", "onset", "finding")] == ["Eye", "Ear", "Top", "Finding"]

@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 
 from annotations.mappings import suggestions
 from annotations.mappings.models import Map
-from scoring.errors import ModelUnavailableError
+from scoring.errors import InputError, ModelUnavailableError
 
 PAGES = ("workbench", "dashboard", "exports", "upgrades", "scales", "settings")
 
@@ -112,3 +112,26 @@ def test_queries_do_not_grow_with_decisions_and_markup_stays_text(bench, icf_map
     few = queries()
     bench.bulk("approve")
     assert queries() == few
+
+
+def test_settings_assignment_and_publishing_work_from_their_pages(bench, icf_map, curator, run_jobs):
+    def post(page, **form):
+        return bench.client.post(icf_map.url(page), form, format="multipart")
+
+    residual = next(concept.code for concept in icf_map.target.concepts.all() if concept.residual)
+    assert post("settings", title="Ward map", review="none", residuals="on").status_code == 302
+    run_jobs()
+    bench.do("B0200", "approve", residual)
+    assert post("assign", section=bench.item("B0200")["section"], curator=curator.user_id).status_code == 204
+    assert "B0200" in bench.codes(show="assigned")
+    assert post("exports", note="First").status_code == 302
+    assert "Nothing has changed" in post("exports").text
+    assert "Ward map" in bench.get("versions/1/export/")
+    assert post("remove").status_code == 409
+
+
+def test_a_map_learns_from_another(bench, icf_map, make_map, release):
+    bench.do("B0200", "approve", "d450")
+    assert make_map(learn_from=[icf_map]).items.get(code="B0200").suggestions.rows[0]["code"] == "d450"
+    with pytest.raises(InputError, match="other terminologies"):
+        make_map(target=release, learn_from=[icf_map])

@@ -3,6 +3,7 @@ import pytest
 from django.apps import apps
 
 from annotations.projects.models import AuditEvent
+from scoring.terminology import Concept, Terminology
 
 RESIDENT = "Quillfeather-77"
 
@@ -87,3 +88,17 @@ def test_deleting_a_set_leaves_nothing_of_its_residents(
     run_jobs()
     assert {file.relative_to(settings.DATA_DIR).parts[0] for file in settings.DATA_DIR.rglob("*.*")} == {"releases"}
     assert not any(RESIDENT in str(list(model._base_manager.values())) for model in apps.get_models())
+
+
+def test_a_number_is_classified_by_ranges(make_map, make_release, bench_of, curator):
+    ends = [{"code": "00", "text": "Minimum value"}, {"code": "15", "text": "Maximum value"}]
+    bench = bench_of(curator, make_map(make_release(Terminology.of([Concept("q1", "Memory score", answers=ends)]))))
+    scale = next(each["scale"] for each in bench.get("scales/")["results"] if each["scale"]["bounds"])
+    low, high = (f"{end:g}" for end in scale["bounds"])
+    page = f"{bench.map.url('scales')}{scale['key']}/"
+    whole = {"version": 0, "from-0": low, "to-0": high, "range-0": "problem-2"}
+    assert "its meaning" in bench.client.post(page, whole | {"range-0": ""}, format="multipart").text
+    overlap = {"from-1": high, "range-1": "no_problem"}
+    assert "overlap" in bench.client.post(page, whole | overlap, format="multipart").text
+    assert bench.client.post(page, whole, format="multipart").status_code == 302
+    assert bench.client.get(page).context["form"].initial["to-0"] == high
