@@ -46,6 +46,11 @@ class Terminology:
         concepts, edges = (pl.read_parquet(folder / f"{name}.parquet") for name in ("concepts", "edges"))
         return cls(ReleaseInfo(**header["info"]), concepts, edges, header["checksum"])
 
+    @staticmethod
+    def load_info(folder: Path) -> ReleaseInfo:
+        """What a stored release is, without the cost of loading it."""
+        return ReleaseInfo(**json.loads((folder / "release.json").read_text(encoding="utf-8"))["info"])
+
     def save(self, folder: Path) -> None:
         self.concepts.write_parquet(folder / "concepts.parquet")
         self.edges.write_parquet(folder / "edges.parquet")
