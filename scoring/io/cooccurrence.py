@@ -27,6 +27,7 @@ _MEDLINE_LAYOUTS = (
     (re.compile(r"C\w?\d+\|\w*\|(?:C\w?\d+)?\|\w*\|\w+\|\w+\|\d*\|"), (0, 2, 6)),  # MRCOC.RRF
     (re.compile(r"DUI1\|CUI1\||D\d+\|C\d+\|D\d+\|C\d+\|\d+\|"), (1, 3, 4)),  # summary_CoOccurs, which replaced it
 )
+_FOREIGN = "pairs with a code that the terminology lacks"
 _BATCH = 500_000  # lines
 
 
@@ -80,6 +81,8 @@ def read_cooccurrence(
         rows = report.reject(
             rows, pl.col("count").fill_null(-1) < 0, "Its count is not a number from 0 up.", source.name
         )
+        known = pl.col("code_a", "code_b").str.to_uppercase().is_in(spellings["written"].implode())
+        rows = report.skip(rows, ~pl.all_horizontal(known), _FOREIGN)
         for side in ("code_a", "code_b"):
             rows = rows.join(spellings, left_on=pl.col(side).str.to_uppercase(), right_on="written", coalesce=False)
             rows = rows.with_columns(pl.col("code").alias(side)).drop("code", "written")
@@ -92,4 +95,6 @@ def read_cooccurrence(
             f"{source.name} has no pair of codes that are both in {terminology.info.title or 'the terminology'}. "
             "Give a file for this terminology, or leave it out to count co-occurrence in the notes."
         )
+    if foreign := report.skipped.get(_FOREIGN):
+        report.warn(f"{source.name}: {foreign:,} of {report.read:,} rows were left out, as {_FOREIGN}.")
     return pairs

@@ -87,7 +87,8 @@ class Links:
         known = (a >= 0) & (b >= 0)
         a, b, n = a[known], b[known], counts["count"].to_numpy()[known]
         if not paper:
-            expected = np.bincount(a, n)[a] * np.bincount(b, n)[b] / max(n.sum(), 1)
+            totals = np.bincount(a, n, self._size) + np.bincount(b, n, self._size)
+            expected = totals[a] * totals[b] / max(totals.sum(), 1)
             sources, targets = terminology.edge_ends
             a, b = np.append(a[n >= expected], sources), np.append(b[n >= expected], targets)
         self._pairs = np.sort(self._keys(a, b))

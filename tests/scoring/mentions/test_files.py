@@ -37,7 +37,8 @@ def test_mrcoc_is_picked_out_of_a_release(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "umls.zip", "w") as archive:
         archive.writestr("META/MRCONSO.RRF", "other")
         archive.writestr("META/MRCOC.RRF", MRCOC)
-    assert read_cooccurrence(path, TERMINOLOGY).height == 1
+    assert read_cooccurrence(path, TERMINOLOGY, report=(report := Report())).height == 1
+    assert (report.read, report.kept, len(report.warnings)) == (4, 2, 1)
 
 
 def test_a_bad_count_is_reported_and_a_file_for_another_terminology_refused(tmp_path):
