@@ -29,6 +29,7 @@ const saveAs = (format) => ({
 const CONFIG = {
   responsive: true,
   displaylogo: false,
+  showTips: false,
   showSendToCloud: false, // by default Plotly offers to upload the chart
   modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"], [saveAs("svg"), saveAs("png")]],
 };

@@ -37,7 +37,8 @@ for user in User.objects.filter(username__in=["researcher", "curator", "owner", 
             seen.add(name)
             response = client.get(url, follow=True)
             statuses[f"{user.username} {name}"] = response.status_code
-            links = re.findall(r'<a [^>]*href="(/(?:api/)?projects/[^"#]*)', response.getvalue().decode(errors="replace"))
+            page = response.getvalue().decode(errors="replace")
+            links = re.findall(r'<a [^>]*href="(/(?:api/)?projects/[^"#]*)', page)
             waiting += map(html.unescape, links)
 print(json.dumps(statuses))
 """

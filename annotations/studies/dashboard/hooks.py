@@ -14,10 +14,6 @@ from scoring.stats.agreement import agreement_figures
 from scoring.stats.estimate import to_json
 
 
-def ratings_changed(study: Study) -> None:
-    pass
-
-
 def study_closed(member: Membership, study: Study) -> None:
     """Freeze a numbered analysis, inside the transaction that closes the study."""
     if not study.first_rated:
