@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +25,8 @@ class Hierarchy:
     @cached_property
     def ancestors(self) -> sparse.csr_array[np.int16]:
         """Entry (i, j) is 1 + the fewest steps up from i to j, so every concept is its own ancestor, at 1."""
-        frontier = sparse.eye_array(self.size, dtype=np.bool_, format="csr")
-        found = frontier.astype(np.int16)
+        frontier: Any = sparse.eye_array(self.size, dtype=np.bool_, format="csr")
+        found: sparse.csr_array[np.int16] = frontier.astype(np.int16)
         level = 1
         while frontier.nnz:
             level += 1

@@ -52,7 +52,7 @@ class Demo:
                 description="Sample terminologies and synthetic notes, with simulated raters and a simulated curator.",
             )
             self.visitors = {
-                role: self._member(role.value, f"Demo {role}", role, is_superuser=role == Role.OWNER) for role in Role
+                role: self._member(role.value, f"Demo {role}", role) for role in Role
             }
             self.raters = [
                 self._member(f"rater-{mark.lower()}", f"Simulated rater {mark}", Role.PHYSICIAN, is_simulated=True)
@@ -61,9 +61,9 @@ class Demo:
             self.curator = self._member("simulated-curator", "Simulated curator", Role.CURATOR, is_simulated=True)
         self.researcher = self.visitors[Role.RESEARCHER]
 
-    def _member(self, username: str, name: str, role: Role, is_superuser: bool = False, **more: bool) -> Membership:
+    def _member(self, username: str, name: str, role: Role, is_simulated: bool = False) -> Membership:
         user = User.objects.filter(username=username).first() or User.objects.create_user(
-            username, name=name, is_superuser=is_superuser, is_staff=is_superuser, **more
+            username, name=name, is_simulated=is_simulated, is_superuser=role == Role.OWNER, is_staff=role == Role.OWNER
         )
         return Membership.objects.get_or_create(project=self.project, user=user, defaults={f"is_{role}": True})[0]
 
@@ -112,8 +112,8 @@ class Demo:
         record_ratings(self.researcher, study, ratings, {str(rater.user): rater.user for rater in self.raters})
 
     def _map(self) -> None:
-        source = self._load("terminology", samples.write_mds(self.scratch), "Sample MDS items")
-        target = self._load("terminology", samples.write_icf(self.scratch), "Sample ICF")
+        source = self._load("terminology", samples.write_mds(self.scratch), "MDS sample")
+        target = self._load("terminology", samples.write_icf(self.scratch), "ICF sample")
         self.say("Suggesting ICF categories")
         map = self.project.maps.order_by("pk").first()
         if map is None:
