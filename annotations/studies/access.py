@@ -35,7 +35,11 @@ def study_page(*roles: Role, blinded: bool = True) -> Callable[[View], View]:
                 try:
                     blinding.require_sight(member, study)
                 except blinding.BlindedError:
-                    return render(request, "studies/blind.html", {"study": study}, status=403)
+                    context = {
+                        "rates_here": blinding.is_blind(member, study),
+                        "others": blinding.also_ended(member, study),
+                    }
+                    return render(request, "studies/blind.html", {"study": study, **context}, status=403)
             return view(request, member, study, **kwargs)
 
         return requires(*roles)(found)

@@ -1,11 +1,13 @@
-"""The one rule on who may see a study's scores and other people's answers.
+"""The one rule on who may see a pair's scores and other people's answers.
 
-Whoever may still rate sees neither. Whoever has seen them is recorded as unblinded, and cannot rate or change an
-answer in that study again. Every page, endpoint and export that shows either calls `require_sight` first.
+Whoever may still rate a pair sees neither, in that study or in any other that has the same pair. Whoever has seen a
+study is recorded as unblinded: they cannot rate it again, and no other study offers them its pairs. Every page,
+endpoint and export that shows a score or an answer calls `require_sight` first.
 """
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotations.projects import audit
@@ -20,8 +22,8 @@ READERS = (Role.RESEARCHER, Role.CURATOR)
 class BlindedError(PermissionDenied):
     def __init__(self, study: Study) -> None:
         super().__init__(
-            f"You rate pairs in “{study}”, so its scores and other people's answers are hidden from you. "
-            "To see them, finish or give up rating it on the study's page."
+            f"You rate pairs in “{study}”, so their scores and other people's answers are hidden from you. "
+            "To see them, finish or give up rating it."
         )
 
 
@@ -33,16 +35,50 @@ def is_blind(member: Membership, study: Study, rater: Rater | None = None) -> bo
     return raters.may_rate(member, rater) or rater.done > 0
 
 
+def _same_pair(studies: list[Study] | QuerySet[Study]) -> Exists:
+    return Exists(Pair.objects.filter(study__in=studies, code_a=OuterRef("code_a"), code_b=OuterRef("code_b")))
+
+
+def unseen(pairs: QuerySet[Pair], rater: Rater) -> QuerySet[Pair]:
+    """Those whose scores the rater has not been let see in any study."""
+    seen = Rater.objects.filter(user=rater.user_id, unblinded__isnull=False).values("study")
+    return pairs.exclude(_same_pair(Study.objects.filter(pk__in=seen)))
+
+
+def _rated_elsewhere(member: Membership, study: Study, rater: Rater) -> list[tuple[Membership, Study]]:
+    """Other studies, of any project, in which they could still answer one of this study's pairs."""
+    places, own = Membership.objects.filter(user=member.user), Rater.objects.filter(user=member.user)
+    as_physician = Q(project__in=places.filter(is_physician=True).values("project"))
+    as_before = Q(pk__in=own.filter(done__gt=0).values("study"))
+    others = Study.objects.filter(as_physician | as_before, project__in=places.values("project"))
+    over = Q(state=Study.State.CLOSED) | Q(pk__in=own.exclude(unblinded=None).values("study"))
+    found = []
+    for other in others.exclude(over).exclude(pk=study.pk):
+        there, pairs = places.get(project=other.project_id), other.pairs
+        if rater.unblinded:  # they are offered no more of its pairs, so only those that they hold matter
+            pairs = pairs.filter(assignments__rater__user=member.user)
+        if is_blind(there, other) and pairs.filter(_same_pair([study])).exists():
+            found.append((there, other))
+    return found
+
+
+def also_ended(member: Membership, study: Study) -> list[Study]:
+    """The other studies that they must stop rating in order to see this one."""
+    if not member.has(*READERS):
+        return []
+    return [other for _, other in _rated_elsewhere(member, study, raters.standing(study, member.user))]
+
+
 def require_sight(member: Membership, study: Study) -> None:
-    """Admit a researcher or curator who is not blind, and remember that they have looked. Usually one query."""
+    """Admit a researcher or curator who is not blind, and remember that they have looked."""
     require_role(member, *READERS)
     rater = raters.standing(study, member.user)
-    if rater.unblinded:
-        return
     if is_blind(member, study, rater):
         raise BlindedError(study)
-    if study.pair_count:
-        unblind(member, study)
+    if elsewhere := _rated_elsewhere(member, study, rater):
+        raise BlindedError(elsewhere[0][1])
+    if study.pair_count and not rater.unblinded:
+        _freeze(member, study)
 
 
 def require_sight_of_pair(member: Membership, *codes: str) -> None:
@@ -61,8 +97,16 @@ def require_sight_of_pair(member: Membership, *codes: str) -> None:
 
 @transaction.atomic
 def unblind(member: Membership, study: Study) -> None:
-    """Freeze their answers, hand their open pairs to the other raters, and let them see the results."""
+    """Let them see the results, which ends their rating here and in the studies that share its pairs."""
     require_role(member, *READERS)
+    ended = [(member, study), *_rated_elsewhere(member, study, raters.standing(study, member.user))]
+    for there, each in sorted(ended, key=lambda place: place[1].pk):  # in one order, so that locks cannot cross
+        _freeze(there, each)
+
+
+@transaction.atomic
+def _freeze(member: Membership, study: Study) -> None:
+    """Freeze their answers, and hand their open pairs to the other raters."""
     study = raters.locked(study)
     rater = raters.enrol(study, member.user)
     if rater.unblinded:

@@ -47,7 +47,7 @@ def ratings_given(study: Study, known: Sequence[Rater] | None = None) -> tuple[i
 
 
 def _summary(member: Membership, study: Study, known: Sequence[Rater], physicians: int) -> Summary:
-    rater = next((rater for rater in known if rater.user_id == member.user_id), Rater(study=study))
+    rater = next((rater for rater in known if rater.user_id == member.user_id), Rater(study=study, user=member.user))
     given, asked = ratings_given(study, known)
     # The counters nearly always tell whether work is left, which spares a query for each study.
     has_work = max(rater.cursor, rater.done) < study.pair_count or rater.done < rater.expected

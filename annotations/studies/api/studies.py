@@ -80,7 +80,7 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyMo
     @extend_schema(request=None)
     @action(["POST"], detail=True)
     def unblind(self, request: Request, **kwargs: Any) -> Response:
-        """Freeze your own answers, for good, in order to see the scores and other people's answers."""
+        """Freeze your answers for good, here and in studies that share its pairs, in order to see the results."""
         study = self.get_object()
         blinding.unblind(self.member, study)
         return self._shown(study)

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership
-from annotations.studies import raters
+from annotations.studies import blinding, raters
 from annotations.studies.models import Answer, Assignment, Pair, Rater, Rating, Study
 from scoring.errors import InputError
 
@@ -43,7 +43,7 @@ def _lock(study: Study) -> None:
 
 def _free_pairs(study: Study, rater: Rater) -> QuerySet[Pair]:
     needed = Q(number__lt=study.overlap) | Q(claims__lt=study.raters_per_pair)
-    free = study.pairs.filter(needed, number__gte=rater.cursor)
+    free = blinding.unseen(study.pairs.filter(needed, number__gte=rater.cursor), rater)
     return free.filter(~Exists(rater.assignments.filter(pair=OuterRef("pk")))) if rater.pk else free
 
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotations.projects.models import Membership, Role
 from annotations.projects.pages.listing import listing
-from annotations.studies import cards, raters
+from annotations.studies import blinding, cards, raters
 from annotations.studies.access import study_page
 from annotations.studies.models import Answer, Study
 from annotations.studies.services import rating
@@ -27,7 +27,8 @@ def rate(request: HttpRequest, member: Membership, study: Study, assignment_id: 
         setup["review"] = cards.cards(study, [assignment])[0]
     elif not rater.done:
         setup["practice"] = cards.practice_cards(study)
-    return render(request, "studies/rate.html", {"study": study, "setup": setup})
+    others = blinding.also_ended(member, study)
+    return render(request, "studies/rate.html", {"study": study, "setup": setup, "others": others})
 
 
 @study_page(Role.PHYSICIAN, blinded=False)

@@ -75,6 +75,8 @@ def _funnel(study: Study) -> list[dict[str, Any]]:
 @study_page(*TEAM, blinded=False)
 def detail(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     context: dict[str, Any] = {"study": study, "mine": summaries.standing(member, study)}
+    if context["mine"].is_blind:
+        context["others"] = blinding.also_ended(member, study)
     if member.is_researcher:
         context |= {"team": raters.team(study), "funnel": _funnel(study), "given": summaries.ratings_given(study)}
         context["able"] = sum(person.rates or person.answered > 0 for person in context["team"])

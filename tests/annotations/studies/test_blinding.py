@@ -4,7 +4,7 @@ from django.urls import reverse
 from annotations.projects.people import set_roles
 from annotations.studies import blinding
 from annotations.studies.models import Assignment
-from annotations.studies.services import studies
+from annotations.studies.services import runs, studies
 
 
 @pytest.fixture
@@ -101,3 +101,39 @@ def test_a_copy_is_no_way_round_the_blind(study, both, researcher, run_jobs):
     made.refresh_from_db()
     assert made.pair_count == study.pair_count
     assert made.raters.get(user=researcher.user).unblinded
+
+
+def test_a_study_is_hidden_while_its_pairs_are_rated_in_another(make_study, both, researcher, client_of, api_url):
+    rated, closed = make_study(20, name="Pneumonia"), studies.set_state(researcher, make_study(5), "closed")
+    client, urls = client_of(both), revealing(closed, api_url)
+    assert {client.get(url).status_code for url in urls} == {403}
+    assert "Pneumonia" in client.get(closed.url("pairs")).text
+    client.post(closed.url("unblind"))
+    assert client.get(closed.url("pairs")).status_code == 200
+    assert rated.raters.get(user=both.user).unblinded
+
+
+def test_studies_that_share_no_pair_are_apart(make_study, sample_pairs, both, client_of, screen_of):
+    rated, other = make_study(sample_pairs[:10]), make_study(sample_pairs[10:20])
+    assert client_of(both).post(other.url("unblind"), follow=True).status_code == 200
+    assert len(screen_of(both, rated).next().data["upcoming"]) == 10
+
+
+def test_a_physician_elsewhere_is_blind_here(make_study, outsider, researcher, client_of):
+    here, there = make_study(5), make_study(5, project=outsider.project)
+    there.project.memberships.create(user=researcher.user, is_physician=True)
+    assert client_of(researcher).get(here.url("pairs")).status_code == 403
+
+
+def test_a_later_study_offers_only_the_pairs_not_seen(make_study, sample_pairs, both, client_of, screen_of, run_jobs):
+    seen = make_study(6)
+    blinding.unblind(both, seen)
+    later = make_study(10)
+    assert len(screen_of(both, later).next().data["upcoming"]) == 4
+    offered = Assignment.objects.values_list("pair__code_a", "pair__code_b")
+    assert set(offered) == set(sample_pairs[6:10].select("code_a", "code_b").rows())
+    assert client_of(both).get(seen.url("pairs")).status_code == 200
+
+    runs.deliver(both, seen, sample_pairs[9:10])
+    run_jobs()
+    assert client_of(both).get(seen.url("pairs")).status_code == 403
