@@ -92,7 +92,7 @@ def history(study: Study) -> pl.DataFrame:
             later = _ratings_between(study, revision)
             if frame is None or later.height:
                 frame = later if frame is None else pl.concat([frame, later], rechunk=True)
-            # Not the study's own revision: a transaction that raised it may yet roll back, and a rating take its number.
+            # Not the study's own revision: its transaction may yet roll back, and a rating take that number.
             revision = frame["revision"][-1] if frame.height else -1
         _read[study.uid] = revision, frame
         if len(_read) > _STUDIES_KEPT:

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from annotations.projects.pages.charts import PALETTE, Figure, figure, plain
-from annotations.studies.services.groups import Grouping, ShownGroup
+from annotations.studies.services.groups import Grouping, ShownGroup, within
 from scoring.similarity.groups import network_layout
 
 Places = Mapping[str, tuple[float, float]]
@@ -50,16 +50,12 @@ def _network(verdicts: pl.DataFrame, places: Places, traces: list[dict[str, Any]
     )
 
 
-def _among(found: Grouping, codes: Sequence[str]) -> pl.DataFrame:
-    return found.verdicts.filter(pl.col("code_a").is_in(codes), pl.col("code_b").is_in(codes))
-
-
 def overview(found: Grouping, groups: Sequence[ShownGroup]) -> Figure:
     """Each group apart, under its name. Links between groups would pull the picture into one knot."""
     number = {code: at for at, group in enumerate(groups) for code in group.codes}
-    same = pl.col("code_a").replace_strict(number) == pl.col("code_b").replace_strict(number)
-    within = _among(found, list(number)).filter(same)
-    places = network_layout(within, [group.codes for group in groups])
+    members = [group.codes for group in groups]
+    inside = within(found.verdicts, members)
+    places = network_layout(inside, members)
     concepts = _points(
         [places[code] for code in number],
         mode="markers",
@@ -75,7 +71,7 @@ def overview(found: Grouping, groups: Sequence[ShownGroup]) -> Figure:
         textposition="bottom center",
         hoverinfo="skip",
     )
-    return _network(within, places, [concepts, names], margin=0.01)
+    return _network(inside, places, [concepts, names], margin=0.01)
 
 
 def around(found: Grouping, group: ShownGroup) -> Figure:
@@ -93,4 +89,4 @@ def around(found: Grouping, group: ShownGroup) -> Figure:
         textposition=["top center" if y < 0.5 else "bottom center" for _, y in places.values()],
         hoverinfo="skip",
     )
-    return _network(_among(found, codes), places, [concepts], margin=0.17)
+    return _network(within(found.verdicts, [codes]), places, [concepts], margin=0.17)

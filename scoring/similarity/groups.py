@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
@@ -17,6 +17,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 Pair = tuple[str, str]
+_ENDS = ("code_a", "code_b")
 _MOST_MISSING = 12  # a merge that needs more new ratings than this is not worth offering
 
 
@@ -30,25 +31,21 @@ def _ordered(a: str, b: str) -> Pair:
     return (a, b) if a < b else (b, a)
 
 
-def _by_pair(verdicts: pl.DataFrame) -> dict[Pair, str]:
-    """Each pair's verdict, firmest and best-scored first. Of a repeated pair the most cautious verdict stands."""
-    firmness = pl.col("verdict").replace_strict({"yes": 0, "maybe": 1, "no": 2})
-    score = -pl.col("score") if "score" in verdicts.columns else pl.lit(0)
-    ranked = (
-        verdicts.filter(pl.col("code_a") != pl.col("code_b"))
-        .select(
-            a=pl.min_horizontal("code_a", "code_b"),
-            b=pl.max_horizontal("code_a", "code_b"),
-            verdict="verdict",
-            firmness=firmness,
-            score=score,
-        )
-        .sort("firmness", "score", "a", "b", nulls_last=True)
-        .unique(["a", "b"], keep="last", maintain_order=True)
+def _distinct(verdicts: pl.DataFrame) -> pl.DataFrame:
+    """Each pair once, lower code first. Of a repeated pair the most cautious verdict stands."""
+    pairs = verdicts.filter(pl.col("code_a") != pl.col("code_b")).select(
+        code_a=pl.min_horizontal(_ENDS),
+        code_b=pl.max_horizontal(_ENDS),
+        verdict=pl.col("verdict").cast(pl.Enum(["yes", "maybe", "no"])),
+        rank=-pl.col("score") if "score" in verdicts.columns else pl.lit(0),
     )
-    return (
-        {(a, b): verdict for a, b, verdict in ranked.select("a", "b", "verdict").iter_rows()} if verdicts.height else {}
-    )
+    return pairs.sort("verdict").unique(_ENDS, keep="last")
+
+
+def _accepted(verdicts: pl.DataFrame) -> dict[Pair, str]:
+    """The verdict of each accepted pair, firmest and best-scored first."""
+    accepted = _distinct(verdicts).filter(pl.col("verdict") != "no").sort("verdict", "rank", *_ENDS, nulls_last=True)
+    return {(a, b): verdict for a, b, verdict in accepted.drop("rank").iter_rows()}
 
 
 def concept_groups(verdicts: pl.DataFrame, chain: bool = False) -> list[ConceptGroup]:
@@ -56,20 +53,15 @@ def concept_groups(verdicts: pl.DataFrame, chain: bool = False) -> list[ConceptG
 
     Two groups merge only if every pair across them is accepted. With `chain`, one accepted pair is enough.
     """
-    known = _by_pair(verdicts)
-    accepted = {pair: verdict for pair, verdict in known.items() if verdict != "no"}
-    group_of = {code: ConceptGroup((code,), False) for pair in accepted for code in pair}
+    accepted = _accepted(verdicts)
+    group_of = {code: ConceptGroup((code,), False) for code in {code for pair in accepted for code in pair}}
     for (a, b), verdict in accepted.items():
         first, second = group_of[a], group_of[b]
         if first is second:
             continue
-        across = [(a, b)] if chain else (_ordered(*pair) for pair in product(first.codes, second.codes))
-        if all(pair in accepted for pair in across):
-            maybe = verdict == "maybe" or first.rests_on_maybe or second.rests_on_maybe
-            if not chain:
-                maybe = maybe or any(
-                    accepted[_ordered(*pair)] == "maybe" for pair in product(first.codes, second.codes)
-                )
+        across = [verdict] if chain else [accepted.get(_ordered(x, y)) for x in first.codes for y in second.codes]
+        if all(across):
+            maybe = "maybe" in across or first.rests_on_maybe or second.rests_on_maybe
             merged = ConceptGroup(tuple(sorted(first.codes + second.codes)), maybe)
             group_of.update(dict.fromkeys(merged.codes, merged))
     groups = [group for code, group in group_of.items() if len(group.codes) > 1 and code == group.codes[0]]
@@ -81,19 +73,32 @@ def missing_pairs(verdicts: pl.DataFrame, groups: Sequence[Sequence[str]]) -> pl
 
     `missing` is how many ratings that group or merge still needs. A concept in no group is a group of one.
     """
-    known = _by_pair(verdicts)
-    members = {code: (code,) for pair in known for code in pair} | {code: tuple(g) for g in groups for code in g}
-    links = {tuple(sorted((members[a], members[b]))) for (a, b), verdict in known.items() if verdict != "no"}
-    needs = [[pair for pair in combinations(sorted(group), 2) if pair not in known] for group in groups]
-    for first, second in links:
-        if first != second:
-            across = [_ordered(*pair) for pair in product(first, second)]
-            unrated = [pair for pair in across if pair not in known]
-            if len(unrated) <= _MOST_MISSING and all(known.get(pair) != "no" for pair in across):
-                needs.append(unrated)
-    rows = [(*pair, len(pairs)) for pairs in needs for pair in pairs]
-    schema = {"code_a": pl.String, "code_b": pl.String, "missing": pl.Int64}
-    return pl.DataFrame(rows, schema, orient="row").sort("missing", "code_a", "code_b")
+    known = _distinct(verdicts)
+    head_of = {code: group[0] for group in groups for code in group}  # a group goes by its first code
+    codes = pl.concat([known["code_a"], known["code_b"], pl.Series(list(head_of), dtype=pl.String)]).unique()
+    members = pl.DataFrame({"code": codes, "head": codes.replace(head_of)}).with_columns(size=pl.len().over("head"))
+    sizes = members.select("head", "size").unique()
+    heads = [pl.col(end).replace(head_of) for end in _ENDS]
+    links = (
+        known.group_by(first=pl.min_horizontal(heads), second=pl.max_horizontal(heads))
+        .agg(rated=pl.len(), divided=(pl.col("verdict") == "no").any())
+        .filter(pl.col("first") != pl.col("second"), ~pl.col("divided"))
+        .join(sizes, left_on="first", right_on="head")
+        .join(sizes, left_on="second", right_on="head")
+        .filter(pl.col("size").cast(pl.Int64) * pl.col("size_right") - pl.col("rated") <= _MOST_MISSING)
+    )
+    within = sizes.filter(pl.col("size") > 1).select(first="head", second="head")
+    both = ("code", "code_right")
+    return (
+        pl.concat([links.select("first", "second"), within])
+        .join(members.drop("size"), left_on="first", right_on="head")
+        .join(members.drop("size"), left_on="second", right_on="head")
+        .filter((pl.col("first") != pl.col("second")) | (pl.col("code") < pl.col("code_right")))
+        .with_columns(code_a=pl.min_horizontal(both), code_b=pl.max_horizontal(both))
+        .join(known, on=_ENDS, how="anti")
+        .select(*_ENDS, missing=pl.len().over("first", "second").cast(pl.Int64))
+        .sort("missing", *_ENDS)
+    )
 
 
 def network_layout(
@@ -101,7 +106,7 @@ def network_layout(
 ) -> dict[str, tuple[float, float]]:
     """A place in the unit square for each concept. Connected parts are laid out alone, then shelved, largest first."""
     graph: nx.Graph[str] = nx.Graph()
-    graph.add_edges_from(sorted(pair for pair, verdict in _by_pair(verdicts).items() if verdict != "no"), weight=1)
+    graph.add_edges_from(sorted(_accepted(verdicts)), weight=1)
     for group in groups:
         graph.add_nodes_from(group)
         graph.add_edges_from(combinations(group, 2), weight=2)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
 from uuid import UUID
 
@@ -48,18 +48,34 @@ class Grouping:
     def merged(self) -> list[ShownGroup]:
         return [group for group in self.groups if group.merged]
 
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """A row for each of `groups`, to search and sort by."""
+        words = [" ".join(f"{it['code']} {it['label']}" for it in group.concepts) for group in self.groups]
+        columns = [[group.name for group in self.groups], [len(group.concepts) for group in self.groups], words]
+        schema = {"name": pl.String, "size": pl.Int64, "words": pl.String}
+        return pl.DataFrame(columns, schema, orient="col").with_row_index("at")
+
     def holding(self, code: str) -> ShownGroup | None:
         return next((group for group in self.groups if code in group.codes), None)
 
 
+def within(pairs: pl.DataFrame, groups: Sequence[Sequence[str]]) -> pl.DataFrame:
+    """The rows whose `code_a` and `code_b` are in the same group."""
+    number = {code: at for at, group in enumerate(groups) for code in group}
+    a, b = (pl.col(end).replace_strict(number, default=None, return_dtype=pl.Int64) for end in ("code_a", "code_b"))
+    return pairs.filter(a == b)
+
+
 def _namesakes(study: Study, groups: Sequence[ConceptGroup], labels: Mapping[str, str]) -> list[str]:
-    """Each group's most general concept: the parent of most of the others, or else the one with the shortest label."""
+    """Each group's most general concept: the parent of most of the others, else the nearest to a root, or shortest."""
     if not groups:
         return []
-    number = {code: at for at, group in enumerate(groups) for code in group.codes}
-    source, target = (pl.col(end).replace_strict(number, default=None) for end in ("source", "target"))
-    children = Counter(study.release.terminology().edges.filter(source == target, kind="is_a")["target"])
-    return [min(group.codes, key=lambda code: (-children[code], len(labels[code]))) for group in groups]
+    terminology, codes = study.release.terminology(), [code for group in groups for code in group.codes]
+    edges = terminology.edges.filter(kind="is_a").select(code_a="source", code_b="target")
+    children = Counter(within(edges, [group.codes for group in groups])["code_b"])
+    depth = dict(zip(codes, terminology.hierarchy.depth[terminology.positions(codes)].tolist(), strict=True))
+    return [min(group.codes, key=lambda code: (-children[code], depth[code], len(labels[code]))) for group in groups]
 
 
 @lru_cache(maxsize=4)
@@ -69,19 +85,20 @@ def _grouping(study: Study, uid: UUID, revision: int) -> Grouping:
     placed = [code for group in saved for code in group.codes]
     labels = {code: concept.label for code, concept in study.release.find(placed).items()}
     for side in "ab":
-        labels |= dict(judged.select(f"code_{side}", f"label_{side}").unique().iter_rows())
-    known = {(a, b): verdict for a, b, verdict in verdicts.select("code_a", "code_b", "verdict").iter_rows()}
+        labels |= dict(judged.select(f"code_{side}", f"label_{side}").unique(f"code_{side}").iter_rows())
+    free = verdicts.filter(~pl.col("code_a").is_in(placed), ~pl.col("code_b").is_in(placed))
+    automatic = concept_groups(free, study.chain_groups)
+    inside = within(verdicts, [group.codes for group in (*saved, *automatic)])
+    known = {(a, b): verdict for a, b, verdict in inside.select("code_a", "code_b", "verdict").iter_rows()}
 
     def shown(pk: int | None, name: str, codes: Sequence[str], merged: bool, maybe: bool | None = None) -> ShownGroup:
-        within = [known.get(pair) for pair in combinations(sorted(codes), 2)]
+        said = [known.get(pair) for pair in combinations(sorted(codes), 2)]
         concepts = [{"code": code, "label": labels[code]} for code in sorted(codes, key=labels.__getitem__)]
-        maybe = "maybe" in within if maybe is None else maybe
-        return ShownGroup(pk, name, concepts, merged, maybe, within.count(None), within.count("no"))
+        maybe = "maybe" in said if maybe is None else maybe
+        return ShownGroup(pk, name, concepts, merged, maybe, said.count(None), said.count("no"))
 
     groups = [shown(group.pk, group.name, group.codes, group.merged) for group in saved]
     names = {*RESERVED_NAMES, *(group.name for group in saved)}
-    free = verdicts.filter(~pl.col("code_a").is_in(placed), ~pl.col("code_b").is_in(placed))
-    automatic = concept_groups(free, study.chain_groups)
     for found, code in zip(automatic, _namesakes(study, automatic, labels), strict=True):
         name = f"{labels[code]} ({code})" if labels[code] in names else labels[code]
         names.add(name)
@@ -94,8 +111,8 @@ def grouping(study: Study) -> Grouping:
     return _grouping(study, study.uid, study.revision)
 
 
-def missing(study: Study) -> pl.DataFrame:
-    """The pairs whose rating could complete a group or join two. `waiting` marks those already in the study."""
+@lru_cache(maxsize=4)
+def _missing(study: Study, uid: UUID, revision: int) -> pl.DataFrame:
     found = grouping(study)
     apart = [code for group in found.groups if not group.merged for code in group.codes]
     verdicts = found.verdicts.filter(~pl.col("code_a").is_in(apart), ~pl.col("code_b").is_in(apart))
@@ -105,6 +122,11 @@ def missing(study: Study) -> pl.DataFrame:
         pl.col("waiting").fill_null(False),
         **{f"label_{side}": pl.col(f"code_{side}").replace(found.labels) for side in "ab"},
     )
+
+
+def missing(study: Study) -> pl.DataFrame:
+    """The pairs whose rating could complete a group or join two. `waiting` marks those already in the study."""
+    return _missing(study, study.uid, study.revision)
 
 
 def offer_missing(member: Membership, study: Study) -> Study:

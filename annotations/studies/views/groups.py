@@ -1,6 +1,5 @@
 """Concept groups: the network, the list, and editing one."""
 
-import polars as pl
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -23,11 +22,8 @@ COVERAGE_SHOWN = 15
 @study_page(Role.RESEARCHER)
 def index(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
     found, missing = groups.grouping(study), groups.missing(study)
-    rows = [(at, it.name, len(it.concepts), str(it.concepts)) for at, it in enumerate(found.groups)]
-    frame = pl.DataFrame(rows, {"at": pl.Int64, "name": pl.String, "size": pl.Int64, "words": pl.String}, orient="row")
-    listed = listing(
-        request, frame, search=["name", "words"], sorts={"size": "size", "name": "name"}, default="-size", per_page=30
-    )
+    sorts = {"size": "size", "name": "name"}
+    listed = listing(request, found.table, search=["name", "words"], sorts=sorts, default="-size", per_page=30)
     shown = [found.groups[row["at"]] for row in listed.page]
     drawn = [group for group in shown if group.merged]
     context = {
