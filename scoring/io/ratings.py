@@ -8,6 +8,7 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.io.cells import parse_numbers
+from scoring.io.dates import iso_dates
 from scoring.io.report import Report
 from scoring.io.tables import Column, Table, TableOptions, read_table
 from scoring.stats.consensus import ANSWERS, MAYBE, NO, SKIP, YES
@@ -38,6 +39,8 @@ _NOT_A_MEASURE = re.compile(  # row numbers, and the raters' own conclusions
     re.IGNORECASE,
 )
 _EMPTY = ("", "na", "n/a", "#n/a", "nan", "null", "-", "–", ".")
+_DAY_AND_CLOCK = r"^(.+?),?[ T]+(\d\d?:\d\d.*)$"
+_TIME_FORMS = ("%+", "%FT%T%.f", "%FT%R", "%FT%I:%M:%S %p", "%FT%I:%M %p")  # with no zone, a time is taken as UTC
 _SPELLINGS = {
     **dict.fromkeys((YES, "y", "true"), YES),
     **dict.fromkeys((NO, "n", "false"), NO),
@@ -136,13 +139,16 @@ def _check_scale(table: Table, ratings: pl.DataFrame) -> None:
 
 def _timed(table: Table, ratings: pl.DataFrame) -> pl.DataFrame:
     """Ratings in the order in which they were given, if the file says when."""
-    # A time with no zone is taken as UTC.
-    cells = ratings["rated_at"].str.replace(r"^(.{10})[ T]([\d:.]+)$", "${1}T${2}Z")
-    times = cells.str.to_datetime("%+", time_zone="UTC", strict=False)
+    days, clocks = ratings["rated_at"].str.extract_groups(_DAY_AND_CLOCK).struct.unnest().fill_null("")
+    cells = iso_dates(days) + "T" + clocks
+    readings = (cells.str.to_datetime(form, time_unit="us", time_zone="UTC", strict=False) for form in _TIME_FORMS)
+    times = pl.select(rated_at=pl.coalesce(readings)).to_series()
     if not times.has_nulls():
         return ratings.with_columns(times).sort("rated_at", "row", maintain_order=True)
     if "rated_at" in table.found:
-        table.report.warn("The times of rating were left out, since not all are written like 2024-03-01T09:30:00Z.")
+        table.report.warn(
+            "The times of rating were left out, since some are unclear. Write them like 2024-03-01 09:30."
+        )
     return ratings.drop("rated_at")
 
 

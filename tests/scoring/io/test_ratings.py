@@ -76,3 +76,18 @@ def test_a_bad_table_names_the_cause(saved, read, text, message):
 def test_columns_of_numbers_are_measures(saved):
     table = read_scores(saved("code_a;code_b;similar;Score;cdist;why\nA;B;1;0,5;;x\nA;C;2;0,25;3;y\nB;A;3;0,5;NA;z\n"))
     assert table.frame.select(table.measures).to_dict(as_series=False) == {"score": [0.5, 0.25], "cdist": [None, 3]}
+
+
+@pytest.mark.parametrize(
+    "time",
+    ["14/03/2025 13:02", "3/14/2025 1:02 PM", "14.03.2025 13:02:00", "14 Mar 2025 13:02", "2025-03-14T14:02:00+01:00"],
+)
+def test_times_are_read_as_spreadsheets_write_them(saved, time):
+    table = read_ratings(saved(f"item,rater,answer,rated_at\nx,a,yes,{time}\n"))
+    assert table.ratings["rated_at"].item().isoformat() == "2025-03-14T13:02:00+00:00"
+
+
+def test_a_day_that_could_be_a_month_is_not_guessed(saved):
+    table = read_ratings(saved("item,rater,answer,rated_at\nx,a,yes,01/02/2025 13:02\n"))
+    assert "rated_at" not in table.ratings.columns
+    assert "unclear" in table.report.warnings[0]
