@@ -106,16 +106,15 @@ def bracket_yields(judged: JudgedPairs, sizes: Mapping[str, int]) -> tuple[Brack
     """The share of similar pairs in the main pool and in each `bracket`, scaled up to the bracket's unrated pairs.
 
     `sizes` counts all pairs of a bracket, of which a random sample was rated (the similarity paper, section 4.3.2).
-    A bracket with no size is taken to hold only the pairs at hand.
+    A bracket with no size is taken to hold only the pairs at hand. The main pool comes first, then `sizes`' order.
     """
     named = [pl.col(column).replace("", None) for column in ("bracket", "pool") if column in judged.frame.columns]
     similar = pl.col("similar")
     pairs = judged.frame.with_columns(name=pl.coalesce(*named, pl.lit(MAIN_POOL)))
     counts = pairs.group_by("name", maintain_order=True).agg(pl.len(), rated=similar.count(), similar=similar.sum())
-    return tuple(
-        _bracket_yield(name, max(size, sizes.get(name, 0)), rated, hits)
-        for name, size, rated, hits in counts.iter_rows()
-    )
+    place = {name: at for at, name in enumerate([MAIN_POOL, *sizes])}
+    rows = sorted(counts.iter_rows(), key=lambda row: place.get(row[0], len(place)))
+    return tuple(_bracket_yield(name, max(size, sizes.get(name, 0)), rated, hits) for name, size, rated, hits in rows)
 
 
 def worst_disagreements(rated: JudgedPairs, measure: str, limit: int = 10) -> tuple[Disagreement, ...]:

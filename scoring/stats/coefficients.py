@@ -53,7 +53,7 @@ def cohen_kappas(tables: Floats, distances: Floats) -> list[Estimate]:
 
 
 def nominal_kappa(first: Sequence[str], second: Sequence[str]) -> Estimate:
-    """Cohen's unweighted kappa as above, but with no confusion table, for raters who choose among thousands of codes."""
+    """Cohen's unweighted kappa with no confusion table, for raters who choose among thousands of codes."""
     if not (n := len(first)):
         return Estimate.undefined(NO_OVERLAP)
     names, numbered = np.unique([*first, *second], return_inverse=True)

@@ -9,16 +9,25 @@ from scoring.stats.agreement import AgreementFigures
 from scoring.stats.learned import LEARNED
 
 
+def _notes(study: Study) -> Iterator[str]:
+    options, (every, distinct, *_, filtered, frequent) = study.similarity_options, study.funnel
+    yield f"Concepts of {study.release} were found in {every['notes']:,} clinical notes."
+    if distinct["notes"] < every["notes"]:
+        yield f"Identical texts were counted once, which left {distinct['notes']:,}."
+    if options.sections_left_out:
+        yield f"These sections were left out: {', '.join(options.sections_left_out)}."
+    yield (
+        f"After filtering by kind of concept and note type, {filtered['mentions']:,} mentions of "
+        f"{filtered['concepts']:,} concepts remained."
+    )
+    if study.source == Study.Source.NOTES:
+        yield f"The {frequent['concepts']:,} concepts with {options.min_mentions} or more mentions were paired."
+
+
 def _candidates(study: Study) -> Iterator[str]:
     options = study.similarity_options
     if study.funnel:
-        first, last = study.funnel[0], study.funnel[-1]
-        yield f"Concepts of {study.release} were found in {first['notes']:,} clinical notes."
-        left_out = f"the sections {', '.join(options.sections_left_out)} and " if options.sections_left_out else ""
-        yield (
-            f"After filtering by kind of concept and note type, and leaving out {left_out}concepts with fewer than "
-            f"{options.min_mentions} mentions, {last['mentions']:,} mentions of {last['concepts']:,} concepts remained."
-        )
+        yield from _notes(study)
     if study.source == Study.Source.LIST:
         yield f"The {study.pair_count:,} pairs of {study.release} concepts came from a list."
     elif study.note_threshold is not None:
@@ -29,17 +38,18 @@ def _candidates(study: Study) -> Iterator[str]:
     elif study.compared:
         yield f"Of {study.compared:,} possible pairs, up to {options.top:,} with the best scores were kept."
     for bracket in study.brackets:
-        yield "A random {sampled:,} of the {size:,} pairs in the bracket {name} were added.".format(**bracket)
+        yield "A random {sampled:,} of the {size:,} pairs in the bracket “{name}” were added.".format(**bracket)
     if options.method == "paper":
         yield "A pair's score was the mean of its note, ontological and definitional similarities, where defined."
     else:
         model = f"with the embedding model {study.model}" if study.model else "without an embedding model"
         yield f"Pairs were scored by simweb's default method, {model}."
-    weights = ", ".join(f"{kind.replace('_', ' ')} {weight:g}" for kind, weight in sorted(options.weights.items()))
-    yield (
-        f"Ontological paths used the edge weights {weights}, less {options.step_penalty:g} for each further step. "
-        f"The random seed was {options.seed}."
-    )
+    by_weight = sorted(options.weights.items(), key=lambda item: (-item[1], item[0]))
+    weights = ", ".join(f"{kind.replace('is_a', 'is-a').replace('_', ' ')} {weight:g}" for kind, weight in by_weight)
+    yield f"Ontological paths used the edge weights {weights}, less {options.step_penalty:g} for each further step."
+    if study.snomed:
+        yield f"They were averaged over the concepts' codes in {study.snomed}, where both had any."
+    yield f"The random seed was {options.seed}."
 
 
 def _rating(study: Study, agreement: AgreementFigures) -> Iterator[str]:

@@ -10,6 +10,7 @@ from annotations.studies.models import Pair, Study
 from annotations.studies.services import pairs, runs, studies
 from scoring.errors import ModelUnavailableError
 from scoring.similarity import SimilarityOptions, discover
+from scoring.terminology import Concept, Edge, EdgeKind, ReleaseInfo, Terminology
 
 
 @pytest.fixture
@@ -177,3 +178,35 @@ def test_only_an_unrated_study_can_be_deleted(rated_study, make_study, researche
     for study in (rated_study, unrated):
         client_of(researcher).post(study.url("delete"))
     assert list(Study.objects.all()) == [rated_study]
+
+
+def test_a_umls_study_averages_its_paths_over_snomed_codes(researcher, make_release, client_of, run_jobs):
+    links = [Edge("s0", "s1", "is a", EdgeKind.IS_A), Edge("s1", "s2", "is a", EdgeKind.IS_A)]
+    snomed = make_release(Terminology.of([Concept(f"s{n}", f"s {n}") for n in range(3)], links, ReleaseInfo("rf2")))
+    concepts = [Concept("C1", "one", xrefs=["SCTID:s0", "SCTID:s1"]), Concept("C2", "two", xrefs=["SCTID:s2"])]
+    umls = make_release(Terminology.of(concepts, info=ReleaseInfo("rrf")))
+    client, url = client_of(researcher), reverse("studies:start", args=[researcher.project_id])
+    filled = {"overlap": 0, "bracket_sample": 0, "seed": 0, "method": "ours"} | form_defaults(client.get(url))
+    filled |= {"name": "U", "population": "x", "source": "list", "lexical": "on"}
+    client.post(url, filled | {"release": umls.pk, "snomed": snomed.pk}, format="multipart")
+    study = runs.add_pairs(researcher, Study.objects.get(), [{"code_a": "C1", "code_b": "C2"}])
+    run_jobs()
+    pair = Pair.objects.get()
+    assert pair.scores["ontological"] == pytest.approx((0.8 + 1) / 2)
+    assert f"mean over paths in {snomed}" in client.get(study.url("pair", pair.pk)).text
+    assert f"averaged over the concepts' codes in {snomed}" in figures_of(client, study)["methods"]
+
+
+def figures_of(client, study):
+    return client.get(reverse("api:figure-list", args=[study.project_id, study.pk])).json()
+
+
+def test_the_methods_and_the_yields_follow_the_run(start, run_jobs, researcher, client_of):
+    study = start(bracket_sample=30, top=10)
+    run_jobs()
+    study.refresh_from_db()
+    figures, (every, distinct, *_, frequent) = figures_of(client_of(researcher), study), study.funnel
+    assert distinct["notes"] < every["notes"]
+    assert f"counted once, which left {distinct['notes']}." in figures["methods"]
+    assert f"The {frequent['concepts']} concepts with 6 or more" in figures["methods"]
+    assert [it["name"] for it in figures["accuracy"]["brackets"]] == ["main", *(it["name"] for it in study.brackets)]
