@@ -23,8 +23,11 @@ from scoring.progress import Progress, silent
 _TEXT = (
     "note_text note clinical_note report_text report transcription document_text content body narrative document notes"
 )
-_ID = "id row_id doc_id document_id report_id note_csn_id encounter_id pmid uid"
-_PATIENT = "patient_id subject_id person_id pat_id mrn subject resident_id"
+_ID = (
+    "id row_id doc_id document_id report_id letter_id note_csn_id note_no note_number document_no document_number "
+    "letter_no letter_number encounter_id pmid uid"
+)
+_PATIENT = "patient_id subject_id person_id pat_id mrn subject resident_id patient_no patient_number"
 _DATE = (
     "note_date chartdate charttime note_datetime service_date date_of_service encounter_date visit_date "
     "datetime timestamp"

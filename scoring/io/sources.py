@@ -6,6 +6,7 @@ Members are read straight from their archive and never written to disk, so no me
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -25,6 +26,9 @@ _ZIP_STARTS = (_ZIP + b"\x03\x04", _ZIP + b"\x05\x06")
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 DAMAGE = (EOFError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, NotImplementedError)
+_OTHER_ARCHIVE = re.compile(
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar(?:\0|  \0)", re.DOTALL
+)
 _HEAD_BYTES = 64 * 1024
 
 
@@ -115,6 +119,8 @@ def find_sources(paths: Paths) -> list[Source]:
             raise InputError(f"One import can hold {limits.FILES:,} files and {size}. Import it in parts.")
     if not any(source.head(1) for source in found):
         raise InputError(f"{', '.join(path.name for path in listed) or 'The import'} is empty.")
+    if len(found) == 1 and _OTHER_ARCHIVE.match(found[0].head(512)):
+        raise InputError(f"{listed[0].name} is an archive of a kind that is not read. Unpack it, or make it a zip.")
     return found
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.io import limits
-from scoring.io.columns import Column, TableOptions, find_header
+from scoring.io.columns import Column, TableOptions, find_header, match_endings
 from scoring.io.layout import HEADER_SEARCH_ROWS, Layout, Seen
 from scoring.io.report import Report
 from scoring.io.sources import DAMAGE, Source
@@ -40,12 +40,16 @@ def workbook_layout(source: Source, columns: Sequence[Column], options: TableOpt
         raise InputError(f"{source.name} is damaged, or protected by a password, or not a workbook.") from None
     if not sheets:
         raise InputError(f"{source.name} is empty.")
-    found = {
-        name: find_header(cells.head(HEADER_SEARCH_ROWS).rows(), columns, options) for name, cells in sheets.items()
+    starts = {
+        name: find_header(cells.head(HEADER_SEARCH_ROWS).rows(), columns, options)[0] for name, cells in sheets.items()
     }
-    sheet = max(found, key=lambda name: found[name][1][:2])
-    cells, (start, fit) = sheets[sheet], found[sheet]
-    rivals = [name for name in found if name != sheet and fit[0] and found[name][1][0]]
+    found = {name: match_endings(sheets[name].row(start), columns, options) for name, start in starts.items()}
+    required = {column.name for column in columns if column.required}
+    complete = [name for name in found if found[name] and required <= found[name].keys()]
+    # One known word proves little: a cover sheet is often headed "Notes".
+    sheet = max(found, key=lambda name: (len(found[name]) > 1, name in complete, len(found[name])))
+    cells, start = sheets[sheet], starts[sheet]
+    rivals = [name for name in complete if name != sheet]
 
     def batches(report: Report, seen: Seen) -> Iterator[pl.DataFrame]:
         report.warn_about(f"Only the sheet {sheet} was read. Other sheets with such columns", rivals)

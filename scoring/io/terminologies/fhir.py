@@ -1,6 +1,7 @@
 """FHIR CodeSystem and Questionnaire, from STU3 to R5."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from scoring.errors import InputError
 from scoring.io.sources import Source
@@ -24,17 +25,30 @@ def read(reading: Reading) -> Draft:
     usable = [(source, resource) for source, resource in found if resource["resourceType"].text in readers]
     if not usable:
         raise InputError(f"{reading.sources[0].name} holds no FHIR CodeSystem or Questionnaire.")
-    if len(urls := {resource["url"].text for _, resource in usable}) > 1:
-        reading.report.warn_about("Several FHIR resources were joined into one release", sorted(urls))
+    urls = {resource["url"].text for _, resource in usable if not resource["supplements"].text}
+    if joined := len(urls) > 1:
+        reading.report.warn_about(
+            "Several FHIR resources were joined, with each one's id before its codes", sorted(urls)
+        )
     collector = Collector(reading)
     for source, resource in usable:
         for row, entry in enumerate(readers[resource["resourceType"].text](resource, reading), start=1):
-            collector.take(entry, source.name, row)
+            collector.take(_qualified(entry, resource) if joined else entry, source.name, row)
     first = usable[0][1]
     if not collector.entries and first["content"].text == "not-present":
         raise InputError(f"{usable[0][0].name} only names a code system: its content is “not-present”.")
+    if joined:
+        return collector.draft(ReleaseInfo("fhir"))
     title = first["title"].text or first["name"].text
     return collector.draft(ReleaseInfo("fhir", title, first["version"].text, first["url"].text))
+
+
+def _qualified(entry: Entry, resource: Node) -> Entry:
+    """The same code means different things in two systems, so it is written as `system#code`."""
+    url = (resource["supplements"].text or resource["url"].text).partition("|")[0]
+    system = url.rstrip("/").rpartition("/")[2] or resource["id"].text
+    edges = [(f"{system}#{target}", relation, kind) for target, relation, kind in entry.edges]
+    return replace(entry, code=entry.code and f"{system}#{entry.code}", edges=edges)
 
 
 def _walk(resource: Node, name: str) -> Iterator[tuple[Node, list[Node]]]:

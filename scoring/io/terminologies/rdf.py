@@ -107,7 +107,7 @@ class _Graph:
             elif value not in self.classes:
                 node = self.nodes[value]
                 inner = node.get("literalForm") or node.get("label") or node.get("value") or ()
-                literals += [literal for literal in inner if isinstance(literal, Literal)]
+                literals += [self._referring(literal, value) for literal in inner if isinstance(literal, Literal)]
         wanted, others = [], []
         for literal in literals:
             if (tag := literal.language) and primary_language(tag) == self.language:
@@ -115,6 +115,15 @@ class _Graph:
             elif any_language or not tag:
                 others.append(literal.value)
         return wanted + others
+
+    def _referring(self, text: Literal, term: str) -> Literal:
+        """With the codes that a WHO term points to in brackets, as the printed classification has them."""
+        codes = [
+            code
+            for reference in self.links(term, "clamlReferences")
+            for code in self.first(reference, ("text",)).split()
+        ]
+        return Literal(f"{text.value} ({', '.join(sorted(codes))})", language=text.language) if codes else text
 
     def first(self, iri: str, names: tuple[str, ...]) -> str:
         """The first text in the wanted language, or else in any."""
@@ -245,5 +254,6 @@ def _info(graph: _Graph, codes: dict[str, str]) -> ReleaseInfo:
     base = bases.most_common(1)[0][0] if bases.total() > len(codes) / 2 else ""
     title = graph.first(header, ("title", *_LABELS)) or _tail(header).removesuffix(".owl")
     version = graph.first(header, ("versionInfo", "hasVersion", "hasDate", "modified"))
+    version = re.sub(r"^(\d{4}-\d\d-\d\d)T\d\d:.*", r"\1", version)
     system = header if header.startswith("http") else ""
     return ReleaseInfo("rdf", title.upper() if len(title) <= 4 else title, version[:60], system, iri_base=base)

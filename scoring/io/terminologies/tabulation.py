@@ -1,9 +1,10 @@
 """WHO's SimpleTabulation of the ICF, ICD-11 or ICHI, as text or a workbook."""
 
 import re
+from typing import Any
 
 from scoring.io.sources import Source
-from scoring.io.tables import Column, TableFile, open_table
+from scoring.io.tables import Column, Table, TableFile, open_table
 from scoring.io.terminologies.draft import Collector, Draft, Entry, Reading
 from scoring.io.terminologies.table import has_columns
 from scoring.terminology import ReleaseInfo
@@ -22,6 +23,9 @@ COLUMNS = (
 )
 _INDENT = re.compile(r"(?:[-–—]\s*)*")
 _LINEARIZATIONS = {"/mms": "ICD11", "/icf": "ICF"}
+_ICF_CATEGORY, _ICF_QUALIFIER = re.compile(r"[bsde]\d{3}"), re.compile(r"q[a-z]\d")
+
+_Row = dict[str, Any]
 
 
 def recognises(source: Source) -> bool:
@@ -39,34 +43,61 @@ def tables(reading: Reading) -> list[TableFile]:
 def read(reading: Reading) -> Draft:
     collector = Collector(reading)
     read_tables = [file.read(reading.report) for file in tables(reading)]
-    for table in read_tables:
-        rows = table.frame.rows(named=True)
-        by_uri = {row["uri"]: _code(row) for row in rows if row["uri"]}
-        above: list[tuple[int, str]] = []  # the levels and codes of the rows that enclose this one
-        for row in rows:
-            title = _INDENT.sub("", row["title"], count=1)
-            level = len("".join(row["title"].removesuffix(title).split()))
-            while above and above[-1][0] >= level:
-                above.pop()
-            entry = Entry(
-                _code(row), title, {"tag": row["kind"].lower(), "residual": row["residual"].lower() in {"true", "1"}}
-            )
-            entry.link(by_uri.get(row["parent"], above[-1][1] if above else ""))
-            entry.add("properties", row["note"], key="coding note")
-            entry.add("properties", row["uri"], key="foundation URI")
-            above.append((level, entry.code))
-            if entry.code:
-                collector.take(entry, table.file, row["row"], counted=True)
-            else:
-                reading.report.count_skipped(1, "headings without a code")
     first = read_tables[0]
-    version = next((name.partition(":")[2].strip() for name in first.others if name.lower().startswith("version:")), "")
     prefixes = (
         prefix for path, prefix in _LINEARIZATIONS.items() if first.frame["linearization"].str.contains(path).any()
     )
-    return collector.draft(ReleaseInfo("tabulation", version=version, prefix=next(prefixes, "")))
+    prefix = next(prefixes, "")
+    for table in read_tables:
+        rows = _outline(table)
+        if prefix == "ICF":
+            _code_icf_headings(rows)
+        by_uri = {row["uri"]: row for row in rows if row["uri"]}
+        for row in rows:
+            if not row["code"]:
+                reading.report.count_skipped(1, "headings without a code")
+            elif prefix == "ICF" and _ICF_QUALIFIER.fullmatch(row["code"]):
+                reading.report.count_skipped(1, "qualifiers, which grade a category")
+            else:
+                parent = by_uri.get(row["parent"]) or next(reversed(row["above"]), None)
+                collector.take(_entry(row, parent), table.file, row["row"], counted=True)
+    version = next((name.partition(":")[2].strip() for name in first.others if name.lower().startswith("version:")), "")
+    return collector.draft(ReleaseInfo("tabulation", version=version, prefix=prefix))
 
 
-def _code(row: dict[str, str]) -> str:
-    chapter = row["chapter"] if row["kind"].lower() == "chapter" else ""
-    return row["code"] or row["block"] or chapter
+def _outline(table: Table) -> list[_Row]:
+    """Each row with its `level`, which the dashes before its title give, and the rows `above` that enclose it."""
+    rows = table.frame.rows(named=True)
+    above: list[_Row] = []
+    for row in rows:
+        title = _INDENT.sub("", row["title"], count=1)
+        level = len("".join(row["title"].removesuffix(title).split()))
+        above = [outer for outer in above if outer["level"] < level]
+        chapter = row["chapter"] if row["kind"].lower() == "chapter" else ""
+        row.update(title=title, level=level, above=above, heading=not row["code"])
+        row["code"] = row["code"] or row["block"] or chapter
+        above = [*above, row]
+    return rows
+
+
+def _code_icf_headings(rows: list[_Row]) -> None:
+    """The file has only ids for components, chapters and blocks. Everywhere else they are b, b1 and b110-b139."""
+    for row in rows:
+        if _ICF_CATEGORY.fullmatch(row["code"]):
+            for outer in row["above"]:
+                outer.setdefault("categories", []).append(row["code"])
+    for row in rows:
+        if row["heading"] and row["level"] and "categories" in row:
+            low, high = min(row["categories"]), max(row["categories"])
+            start = low[: row["level"]]
+            row["code"] = start if row["level"] <= 2 and high.startswith(start) else f"{low}-{high}"
+
+
+def _entry(row: _Row, parent: _Row | None) -> Entry:
+    residual = row["residual"].lower() in {"true", "1"}
+    entry = Entry(row["code"], row["title"], {"tag": row["kind"].lower(), "residual": residual})
+    entry.link(parent["code"] if parent else "")
+    entry.add("properties", row["note"], key="coding note")
+    entry.add("properties", row["uri"], key="foundation URI")
+    entry.add("properties", row["block"], key="block id")
+    return entry

@@ -1,3 +1,5 @@
+import lzma
+import tarfile
 from datetime import date
 
 import pytest
@@ -99,3 +101,22 @@ def test_mtsamples(reference_data):
     notes = read_notes(reference_data / "notes" / "mtsamples.csv.gz")
     assert notes.collect()["text"].n_unique() == 2_357
     assert (notes.report.read, notes.report.rejected) == (4_999, 33)
+
+
+def test_a_cover_sheet_headed_notes_is_not_taken_for_the_notes(write, workbook):
+    cover = [["Notes"], ["Exported on Monday"]]
+    letters = [["Clinic letters"], [], ["Letter No", "MRN", "Letter Text"], ["L1", "7", "Gout."]]
+    notes = read_notes(write("n.xlsx", workbook(About=cover, Letters=letters))).collect()
+    assert notes.select("note_id", "patient", "text").rows() == [("L1", "7", "Gout.")]
+
+    unknown = [["MRN", "Date", "Dictation"], ["7", "2024-03-05", "Gout."]]
+    preview = preview_notes(write("m.xlsx", workbook(About=cover, Letters=unknown)))
+    assert (preview.sheet, "no “text” column" in preview.problem) == ("Letters", True)
+
+
+def test_another_kind_of_archive_is_named_as_that(write, tmp_path):
+    with tarfile.open(tmp_path / "notes.tgz", "w:gz") as archive:
+        archive.add(write("a.txt", "Gout."), "a.txt")
+    for path in (tmp_path / "notes.tgz", write("notes.csv.xz", lzma.compress(b"text\nGout."))):
+        with pytest.raises(InputError, match="Unpack it, or make it a zip"):
+            read_notes(path)

@@ -143,6 +143,12 @@ def test_owl_without_codes(read, links):
     assert terminology.info.iri_base == "http://example.org/body#"
 
 
+def test_a_who_exclusion_keeps_the_code_that_it_points_to(read):
+    turtle = """@prefix : <http://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+    :x1 a rdfs:Class; rdfs:label "Eating"; :exclusion [ rdfs:label "sipping"; :clamlReferences [ :text "x2" ] ] ."""
+    assert read("a.ttl", turtle)[0]["x1"].exclusions == ["sipping (x2)"]
+
+
 def test_skos_links_through_an_uncoded_heading(read, links):
     terminology, report = read("a", SKOS)
     assert (terminology["01"].label, terminology["02"].synonyms) == ("Kidney", ["Shell"])
@@ -161,10 +167,36 @@ def test_claml(read, links):
 def test_simple_tabulation_as_text_and_workbook_together(read, links, zipped, workbook):
     book = workbook(ICF=[line.replace('"', "").split("\t") for line in TABULATION.splitlines()])
     terminology, report = read("a.zip", zipped({"a.txt": TABULATION, "a.xlsx": book}))
-    assert links(terminology) == {("b110", "is a", "BlockL1-b1"), ("b1108", "is a", "b110")}
+    assert links(terminology) == {("b110", "is a", "b"), ("b1108", "is a", "b110")}
     assert (terminology["b1108"].label, terminology["b1108"].residual) == ("Being awake, other", True)
     assert (terminology.info.system, terminology.info.version) == ("http://hl7.org/fhir/sid/icf", "2025 Jan")
     assert (report.read, report.kept) == (4, 3)
+
+
+@pytest.mark.parametrize("block_ids", [True, False])
+def test_tabulated_icf_headings_get_their_usual_codes_and_qualifiers_are_left_out(read, links, block_ids):
+    outline = [(0, ""), (1, ""), (2, ""), (3, ""), (4, "d450"), (5, "d4500"), (4, "d469"), (3, "d499"), (2, "")]
+    outline += [(3, "d510"), (0, ""), (1, ""), (2, "qp0")]
+    rows = [
+        f"x/icf/{row},{code},{f'Block{row}' * (block_ids and not code and 0 < row < 10)},{'- ' * level}T{row},block"
+        for row, (level, code) in enumerate(outline)
+    ]
+    terminology, report = read("a.csv", "\n".join(["Linearization URI,Code,BlockId,Title,ClassKind", *rows]))
+    parents = {"d4": "d", "d5": "d", "d450-d469": "d4", "d499": "d4", "d510": "d5", "d4500": "d450"}
+    parents |= dict.fromkeys(["d450", "d469"], "d450-d469")
+    assert links(terminology) == {(code, "is a", parent) for code, parent in parents.items()}
+    assert (report.read, report.kept) == (13, 9)
+
+
+def test_code_systems_in_one_bundle_keep_their_codes_apart(read, links):
+    def system(name, child):
+        concept = {"code": "A", "display": name, "concept": [{"code": child, "display": child}]}
+        return {"resource": {"resourceType": "CodeSystem", "url": f"http://example.org/{name}", "concept": [concept]}}
+
+    bundle = {"resourceType": "Bundle", "entry": [system("diets", "soft"), system("wards", "renal")]}
+    terminology, _ = read("local.json", json.dumps(bundle))
+    assert links(terminology) == {("diets#soft", "is a", "diets#A"), ("wards#renal", "is a", "wards#A")}
+    assert (terminology.info.title, terminology.info.system) == ("local", "")
 
 
 def test_fhir_code_system(read, links):
