@@ -20,6 +20,12 @@ CLASSIFICATIONS = {"claml", "tabulation", "mds", "fhir"}  # formats whose codes 
 
 Value = TypeVar("Value")
 
+GROUP_NAMES = {  # the UMLS semantic groups
+    "ACTI": "Activity", "ANAT": "Anatomy", "CHEM": "Chemical or drug", "CONC": "Concept or idea", "DEVI": "Device",
+    "DISO": "Disorder", "GENE": "Gene", "GEOG": "Place", "LIVB": "Living being", "OBJC": "Object",
+    "OCCU": "Occupation", "ORGA": "Organization", "PHEN": "Phenomenon", "PHYS": "Function", "PROC": "Procedure",
+}  # fmt: skip
+
 
 @lru_cache(maxsize=4)
 def _stored_terminology(folder: Path, checksum: str) -> Terminology:

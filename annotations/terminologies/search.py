@@ -7,10 +7,11 @@ import re
 import shutil
 import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import version
+from itertools import islice, product
 from pathlib import Path
 
 import polars as pl
@@ -21,10 +22,12 @@ from tantivy import Filter, Occur, Query
 from annotations.projects.errors import ConflictError
 from annotations.terminologies.models import Concept, Release
 from scoring.cache import cache_root, fingerprint, publishing
+from scoring.mentions.wordlists import read_list
 from scoring.progress import Progress, silent
 
 INDEX_VERSION = 2
 MAX_QUERY_LENGTH, MAX_WORDS, MAX_HITS = 200, 12, 100
+FEW, MAX_READINGS = 3, 8
 COMMON_WORD_NAMES = 20_000
 NAMES_PER_HIT = 4  # a concept's names tend to match together
 BATCH = 20_000
@@ -33,6 +36,10 @@ NAME_PENALTIES = {"label": 0, "preferred": 2, "synonyms": 3, "related_names": 10
 RETIRED_PENALTY = 30
 PUNCTUATION = r"[\W_]+"
 
+_SHORTHAND = {short.lower(): long_forms for short, long_forms in read_list("abbreviations")}
+_SHORTHAND |= {
+    form: list(numeral) for numeral in zip("12345", ["i", "ii", "iii", "iv", "v"], strict=True) for form in numeral
+}
 _TANTIVY_VERSION = version("tantivy")
 _ANALYZER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
@@ -137,17 +144,58 @@ def _misspelt(word: str) -> Query:
     return Query.boolean_query([(Occur.Should, way) for way in ways])
 
 
-def _attempts(searcher: tantivy.Searcher, words: Sequence[str]) -> list[tuple[int, list[Query]]]:
-    """Looser and looser queries, each to be tried while there are fewer hits than its number."""
-    whole = [_term("name", word) for word in words]
+def _shortest(searcher: tantivy.Searcher, query: Query, count: int) -> list[tantivy.Document]:
+    found = searcher.search(query, count, count=False, order_by_field="order", order=tantivy.Order.Asc)
+    return [searcher.doc(address) for _, address in found.hits]
+
+
+def _written_out(words: Sequence[str]) -> Iterator[list[str]]:
+    """The words with their shorthand in full and their numerals either way: "ckd iii" as "chronic kidney disease 3"."""
+    if not _SHORTHAND.keys().isdisjoint(words):
+        for reading in islice(product(*(_SHORTHAND.get(word, [word]) for word in words)), MAX_READINGS):
+            yield _ANALYZER.analyze(" ".join(reading))
+
+
+def _across_names(searcher: tantivy.Searcher, words: Sequence[str]) -> Query:
+    """The names with the rarest word, of the concepts that have each other word in one name or another."""
+    rarest, *others = sorted(words, key=lambda word: searcher.doc_freq("name", word))
+    among = Query.all_query()
+    for word in (rarest, *others):
+        names = _shortest(searcher, _all([_term("name", word, prefix=True), among]), MAX_HITS * NAMES_PER_HIT)
+        among = Query.term_set_query(_SCHEMA, "code", [name["code"][0] for name in names])
+        if not names:
+            break
+    return _all([_term("name", rarest, prefix=True), among])
+
+
+def _attempts(
+    searcher: tantivy.Searcher, words: Sequence[str], hits: Sized
+) -> Iterator[tuple[Sequence[str], list[Query]]]:
+    """Looser and looser queries, with the words to rank their names by, for as long as there are few `hits`."""
     # A word as common as "of" is neither cut short nor misspelt, and treating it so would triple the time.
     common = {word for word in words[:-1] if searcher.doc_freq("name", word) > COMMON_WORD_NAMES}
     begun = [_term("name", word, prefix=word not in common) for word in words]
+    yield words, [_all([_term("name", word) for word in words]), _all(begun)]
+    if len(hits) < FEW:
+        for longer in _written_out(words):
+            yield (
+                longer,
+                [
+                    _all(
+                        [
+                            _term("name", word, prefix=word in words and word not in common | _SHORTHAND.keys())
+                            for word in longer
+                        ]
+                    )
+                ],
+            )
     loose = [_term("name", word) if word in common else _misspelt(word) for word in words]
-    attempts = [(MAX_HITS, [_all(whole), _all(begun)]), (3, [_all(loose)])]
-    if len(words) > 2:
-        attempts.append((1, [Query.boolean_query([(Occur.Should, query) for query in loose], len(words) - 1)]))
-    return attempts
+    if len(hits) < FEW:
+        yield words, [_all(loose)]
+    if not hits and len(words) > 1:
+        yield words, [_across_names(searcher, words)]
+    if not hits and len(words) > 2:
+        yield words, [Query.boolean_query([(Occur.Should, query) for query in loose], len(words) - 1)]
 
 
 def _closeness(words: Sequence[str], name: str) -> float:
@@ -159,7 +207,7 @@ def _closeness(words: Sequence[str], name: str) -> float:
 
 
 def search(release: Release, text: str, limit: int = 20) -> list[Hit]:
-    """Concepts by code, by the beginnings of a name's words in any order, and failing that in spite of typos."""
+    """Concepts by code, by the beginnings of a name's words in any order, and failing that more loosely."""
     text = unicodedata.normalize("NFC", text.strip()[:MAX_QUERY_LENGTH])
     key = re.sub(PUNCTUATION, "", text.lower())
     if not key:
@@ -167,26 +215,22 @@ def search(release: Release, text: str, limit: int = 20) -> list[Hit]:
     searcher, words = _searcher(release), _ANALYZER.analyze(text)[:MAX_WORDS]
     matched: dict[str, str] = {}
 
-    def shortest(query: Query, count: int) -> list[tantivy.Document]:
-        found = searcher.search(query, count, count=False, order_by_field="order", order=tantivy.Order.Asc)
-        return [searcher.doc(address) for _, address in found.hits]
-
     def add_codes(query: Query) -> None:
-        codes = (document["code"][0] for document in shortest(query, limit))
+        codes = (document["code"][0] for document in _shortest(searcher, query, limit))
         for code in sorted(codes, key=lambda code: (code != text, code)):
             matched.setdefault(code, code)
 
-    def add_names(*queries: Query) -> None:
-        documents = [document for query in queries for document in shortest(query, NAMES_PER_HIT * limit)]
-        for document in sorted(documents, key=lambda d: d["penalty"][0] - _closeness(words, d["name"][0])):
+    def add_names(wanted: Sequence[str], queries: list[Query]) -> None:
+        documents = [document for query in queries for document in _shortest(searcher, query, NAMES_PER_HIT * limit)]
+        for document in sorted(documents, key=lambda d: d["penalty"][0] - _closeness(wanted, d["name"][0])):
             matched.setdefault(document["code"][0], document["name"][0])
 
     add_codes(_term("key", key))
     if len(key) > 1 and any(character.isdigit() for character in key):
         add_codes(_term("key", key, prefix=True))
-    for enough, queries in _attempts(searcher, words) if words else ():
-        if len(matched) < min(limit, enough):
-            add_names(*queries)
+    for wanted, queries in _attempts(searcher, words, matched) if words else ():
+        if len(matched) < limit:
+            add_names(wanted, queries)
     codes = list(matched)[:limit]
     concepts = release.find(codes)
     return [Hit(concepts[code], matched[code]) for code in codes]

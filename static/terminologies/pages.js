@@ -9,6 +9,7 @@ if (shown) {
     timer = setTimeout(() => {
       const query = new URLSearchParams({ code });
       history.replaceState(null, "", `?${query}`);
+      document.getElementById("compare").search = new URLSearchParams({ a: code });
       htmx.ajax("GET", `${shown.dataset.card}?linked&${query}`, { source: shown, target: shown });
     }, 60);
   };

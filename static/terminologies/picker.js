@@ -13,7 +13,7 @@ class ConceptPicker extends HTMLElement {
       input.setCustomValidity("");
       announce(this, "concept-pick", concept);
     };
-    this.#search = new Search(this, { chosen });
+    this.#search = new Search(this, { chosen, settled: () => Boolean(field.value) });
     const { input } = this.#search;
     input.addEventListener("input", () => {
       field.value = "";

@@ -36,10 +36,13 @@ export class Search {
   #latest = Promise.resolve();
   #typings = 0;
 
-  /** `host` holds the combobox, its listbox and a status. `chosen` is called with a concept, and `moved` too if given. */
-  constructor(host, { chosen, moved = () => {} }) {
+  /**
+   * `host` holds the combobox, its listbox and a status. `chosen` is called with a concept, and `moved` too if given.
+   * While `settled()` holds, Enter is left to the form.
+   */
+  constructor(host, { chosen, moved = () => {}, settled = () => false }) {
     const [input, list, status] = ["combobox", "listbox", "status"].map((role) => host.querySelector(`[role=${role}]`));
-    Object.assign(this, { host, input, list, status, chosen, moved });
+    Object.assign(this, { host, input, list, status, chosen, moved, settled });
     input.addEventListener("input", () => (this.#latest = this.#look()));
     input.addEventListener("keydown", (event) => this.#press(event));
     list.addEventListener("mousedown", (event) => event.preventDefault()); // the box keeps the focus
@@ -110,7 +113,7 @@ export class Search {
   #press(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step && this.isOpen) this.#move(this.#at + step);
-    else if (event.key === "Enter") this.#latest.then(() => this.#choose(this.#at)); // a quick typist is ahead of the list
+    else if (event.key === "Enter" && !this.settled()) this.#latest.then(() => this.#choose(this.#at)); // a quick typist is ahead of the list
     else return;
     event.preventDefault();
   }

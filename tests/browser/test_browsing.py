@@ -26,6 +26,8 @@ def test_search_browse_and_compare_by_keyboard(page_of, physician, release):
     expect(page.locator("#shown h2")).to_have_text("Renal insufficiency")
     assert_accessible(page)
 
+    compare = page.get_by_role("link", name="Compare two concepts").get_attribute("href")
+    assert compare.endswith(f"?a={code_of('Renal insufficiency')}")
     page.locator("#shown h2 a").click()
     expect(page.get_by_role("group", name="Ancestors").get_by_role("link", name="Clinical finding")).to_be_visible()
     assert_accessible(page)

@@ -7,10 +7,15 @@ from django import template
 from django.template import Context
 
 from annotations.terminologies.diagrams import path
-from annotations.terminologies.models import Concept, Release
+from annotations.terminologies.models import GROUP_NAMES, Concept, Release
 from scoring.terminology.paths import Step
 
 register = template.Library()
+
+
+@register.filter
+def group_name(group: str) -> str:
+    return GROUP_NAMES.get(group, group)
 
 
 @register.inclusion_tag("terminologies/path_diagram.html", takes_context=True)
