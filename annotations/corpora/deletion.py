@@ -51,7 +51,7 @@ def erase(corpus: Corpus) -> None:
 
 def sweep() -> None:
     """Finish any deletion that was cut short, and drop the runs that no study or job needs, to free their releases."""
-    finders.forget()  # every idle worker comes by here, so none keeps words of deleted notes in memory
+    finders.forget()
     for corpus in Corpus.objects.exclude(deleted=None):
         if not corpus.folder.is_file():
             erase(corpus)

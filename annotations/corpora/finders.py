@@ -1,6 +1,7 @@
 """The finder and the links that a run's settings call for. They are slow to make, so a process keeps a few."""
 
 import json
+import threading
 from dataclasses import asdict
 from functools import lru_cache
 from importlib.metadata import version
@@ -12,10 +13,12 @@ from annotations.corpora import corrections
 from annotations.corpora.models import Corpus, Correction, MentionRun
 from annotations.terminologies.models import Release
 from scoring.mentions import Corrections, Finder, Links, MentionOptions, learn
+from scoring.mentions.vocabulary import digest
 from scoring.progress import Progress, silent
 from scoring.terminology import Terminology
 
 METHOD = version("simweb")  # a later version may find other mentions, so it reuses nothing
+KEPT_SECONDS = 300
 
 # The clinical branches of terminologies that also hold qualifiers, modifiers and metadata, whose names are plain words.
 CLINICAL_ROOTS = {
@@ -36,6 +39,9 @@ def default_options(release: Release) -> MentionOptions:
 @lru_cache(maxsize=3)
 def _shelf(terminology: Terminology, options: MentionOptions, phrases: Corrections) -> list[Finder]:
     """Where such a finder is kept. The caller builds it, so that a job can report progress and be cancelled."""
+    expiry = threading.Timer(KEPT_SECONDS, forget)  # no other process can tell this one that notes were deleted
+    expiry.daemon = True
+    expiry.start()
     return []
 
 
@@ -48,6 +54,7 @@ def forget() -> None:
     """A finder remembers its aliases, and words that it has read."""
     _shelf.cache_clear()
     _links.cache_clear()
+    digest.cache_clear()
 
 
 def _learned(labelled: Corpus, release: Release, options: MentionOptions, progress: Progress) -> Corrections:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import polars as pl
 from django.http import HttpRequest
 
-from annotations.corpora import figures, notes, reading
-from annotations.corpora.models import MAX_PHRASE_LENGTH, Corpus, Correction, MentionRun
+from annotations.corpora import figures, reading
+from annotations.corpora.models import Corpus, Correction, MentionRun
+from annotations.corpora.searches import Search, matching
 from annotations.projects.models import Membership
 from annotations.projects.pages.listing import Listing, listing
 
@@ -24,14 +25,8 @@ def _same(names: Iterable[str]) -> dict[str, str]:
     return {name: name for name in names}
 
 
-def note_list(request: HttpRequest, member: Membership, corpus: Corpus) -> Listing[pl.DataFrame]:
-    """`q` searches ids, patients and types. `text` searches the notes themselves, which reads them all."""
-    words = request.GET.get("text", "")[:MAX_PHRASE_LENGTH].strip()
-    with corpus.in_use():
-        rows = (reading.search_text(member, corpus, words) if words else notes.index(corpus)).collect(
-            engine="streaming"
-        )
-    return listing(request, rows, search=["note_id", "patient", "note_type"], sorts=_same(NOTE_SORTS))
+def note_list(request: HttpRequest, member: Membership, corpus: Corpus, search: Search) -> Listing[pl.DataFrame]:
+    return listing(request, matching(member, corpus, search), sorts=_same(NOTE_SORTS))
 
 
 def concept_list(request: HttpRequest, run: MentionRun) -> Listing[pl.DataFrame]:

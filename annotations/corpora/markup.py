@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from annotations.terminologies.models import GROUP_NAMES
 from scoring.mentions import RULES
 from scoring.mentions.layout import SECTION_NAMES, read_layout
 from scoring.mentions.tokens import tokenize
@@ -14,7 +15,7 @@ from scoring.mentions.vocabulary import Vocabulary
 
 QUALIFIERS = ("negated", "uncertain", "family")
 # The semantic groups that have a colour and a letter of their own; the rest share those of OTHER.
-GROUPS = {"DISO": "Disorder", "ANAT": "Anatomy", "CHEM": "Chemical or drug", "PROC": "Procedure", "PHYS": "Function"}
+GROUPS = {group: GROUP_NAMES[group] for group in ("DISO", "ANAT", "CHEM", "PROC", "PHYS")}
 OTHER = "Other"
 _CANDIDATE = ["code", "label", "group", "source", "name", "match", "ed", "ds", "removed_by", "chosen", *QUALIFIERS]
 

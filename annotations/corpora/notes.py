@@ -87,10 +87,3 @@ def read(corpus: Corpus, numbers: Iterable[int]) -> dict[int, Note]:
         notes = index(corpus).filter(pl.col("number").is_in(list(numbers))).collect().to_dicts()
         texts = pl.collect_all(corpus.notes([note["part"]]).select("text").slice(note["row"], 1) for note in notes)
     return {note["number"]: note | {"text": text.item()} for note, text in zip(notes, texts, strict=True)}
-
-
-def containing(corpus: Corpus, words: str) -> pl.LazyFrame:
-    """The index's rows for the notes that have these words together, in any case and with any spacing."""
-    pattern = "(?i)" + r"\s+".join(map(pl.escape_regex, words.split()))
-    found = corpus.notes().filter(pl.col("text").str.contains(pattern)).select("note_id")
-    return index(corpus).join(found, on="note_id", how="semi", maintain_order="left")

@@ -12,7 +12,7 @@ from annotations.corpora import corrections, figures, finders, markup, notes
 from annotations.corpora.models import Corpus, MentionRun
 from annotations.projects import audit
 from annotations.projects.models import Membership
-from annotations.terminologies.models import Release
+from annotations.terminologies.models import GROUP_NAMES, Release
 from scoring.mentions import Finder, MentionOptions
 
 MAX_PASTED = 100_000  # characters
@@ -39,7 +39,10 @@ class Explained:
 
     @property
     def span_data(self) -> list[Row]:
-        return [vars(span) for span in self.spans]
+        def named(candidate: Row) -> Row:
+            return candidate | {"group": GROUP_NAMES.get(candidate["group"], candidate["group"])}
+
+        return [vars(span) | {"candidates": list(map(named, span.candidates))} for span in self.spans]
 
 
 def _explain(text: str, finder: Finder, run: MentionRun | None) -> Explained:
@@ -68,11 +71,6 @@ def open_note(
             explained = _explain(note["text"], finder, run)
     audit.record(member, "opened note", note["note_id"], corpus=corpus.name)
     return note, explained
-
-
-def search_text(member: Membership, corpus: Corpus, words: str) -> pl.LazyFrame:
-    audit.record(member, "searched note text", corpus)
-    return notes.containing(corpus, words)
 
 
 def quote(member: Membership, corpus: Corpus, places: Sequence[Row]) -> list[Row]:

@@ -8,9 +8,8 @@ from rest_framework.validators import ProhibitSurrogateCharactersValidator
 from annotations.imports.models import Import
 from annotations.imports.services import Choices
 from annotations.jobs.api import JobSerializer
+from annotations.projects.api.base import id_field
 from scoring.io import limits
-
-MAX_ID = 2**63 - 1
 
 
 class ImportKindSerializer(serializers.Serializer[Any]):
@@ -59,9 +58,7 @@ class ImportFilesSerializer(serializers.Serializer[Any]):
 
 class NewImportSerializer(ImportFilesSerializer):
     kind = serializers.CharField(max_length=40)
-    target = serializers.IntegerField(
-        required=False, min_value=1, max_value=MAX_ID, help_text="The study, map or corpus to load it into."
-    )
+    target = id_field(required=False, help_text="The study, map or corpus to load it into.")
     expected_files = serializers.IntegerField(
         required=False,
         min_value=0,

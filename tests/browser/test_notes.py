@@ -52,7 +52,7 @@ def test_find_read_and_correct_by_keyboard(page_of, researcher, make_corpus, rel
     expect(page.get_by_role("option").first).to_contain_text("Nausea")
     page.keyboard.press("Enter")
     assert_accessible(page)
-    page.get_by_role("button", name="Save").click()
+    page.keyboard.press("Enter")
     expect(marks).to_have_text(["Chronic kidney disease", "edema", "quillbrook"])
     made = [(row.phrase, row.code, row.typed) for row in corrections.current(researcher.project)]
     assert made == [("edema", "", ""), ("quillbrook", code_of("Nausea"), "")]
@@ -74,7 +74,7 @@ def test_type_in_a_stop_phrase_and_remove_it(page_of, researcher, release):
     page.goto(reverse("corpora:corrections", args=[researcher.project_id]))
     page.get_by_role("button", name="Add a phrase").click()
     page.get_by_label("Phrase", exact=True).fill("cold pack")
-    page.get_by_role("button", name="Save").click()
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Choose the concept that the phrase means.")).to_be_visible()
     page.get_by_role("button", name="Never this phrase").click()
     expect(page.get_by_role("row", name="cold pack")).to_contain_text("Never a mention")

@@ -2,15 +2,17 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import mixins
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.corpora import corrections, deletion, lists, reading, services
 from annotations.corpora.api import inputs, outputs
-from annotations.corpora.api.base import ResearcherViewSet, list_parameters
+from annotations.corpora.api.base import ResearcherViewSet, list_parameters, sort_parameter
 from annotations.corpora.models import Cooccurrence, Corpus, Correction
+from annotations.corpora.searches import Search
 from annotations.projects.api.base import ProjectViewSet, validated
 from annotations.projects.models import Role
 
@@ -40,12 +42,21 @@ class Notes(ResearcherViewSet):
     def corpus(self) -> Corpus:
         return get_object_or_404(self.member.project.corpora.available(), pk=self.kwargs["corpus_id"])
 
-    @extend_schema(
-        parameters=list_parameters(lists.NOTE_SORTS, OpenApiParameter("text", description="A phrase in the note."))
-    )
+    @extend_schema(parameters=[sort_parameter(lists.NOTE_SORTS)])
     def list(self, request: Request, **kwargs: Any) -> Response:
-        """The notes without their text. `q` searches ids, patients and note types."""
-        return self.paged(lists.note_list(request, self.member, self.corpus), self.serializer_class)
+        """The notes without their text."""
+        return self.page_of(lists.note_list(request, self.member, self.corpus, Search()).rows, self.serializer_class)
+
+    @extend_schema(
+        parameters=[sort_parameter(lists.NOTE_SORTS)],
+        request=inputs.NoteSearchSerializer,
+        responses=outputs.ListedNoteSerializer(many=True),
+    )
+    @action(["POST"], detail=False)
+    def search(self, request: Request, **kwargs: Any) -> Response:
+        """The notes that match. The words go in the body, since they may name a patient. Post again for each page."""
+        search = Search(**validated(inputs.NoteSearchSerializer, request.data))
+        return self.page_of(lists.note_list(request, self.member, self.corpus, search).rows, self.serializer_class)
 
     @extend_schema(parameters=[inputs.NoteQuerySerializer], responses=outputs.OpenedNoteSerializer)
     def retrieve(self, request: Request, number: int, **kwargs: Any) -> Response:
@@ -76,7 +87,7 @@ class Corrections(mixins.DestroyModelMixin, ResearcherViewSet):
 
     @extend_schema(parameters=list_parameters(lists.CORRECTION_SORTS))
     def list(self, request: Request, **kwargs: Any) -> Response:
-        return self.paged(lists.correction_list(request, self.get_queryset()), self.serializer_class)
+        return self.page_of(lists.correction_list(request, self.get_queryset()).rows, self.serializer_class)
 
     @extend_schema(request=inputs.NewCorrectionSerializer)
     def create(self, request: Request, **kwargs: Any) -> Response:

@@ -9,10 +9,10 @@ from rest_framework import serializers as s
 from annotations.corpora import finders
 from annotations.corpora.models import MAX_PHRASE_LENGTH, Cooccurrence, Corpus
 from annotations.corpora.reading import MAX_PASTED
+from annotations.projects.api.base import id_field
 from annotations.terminologies.models import MAX_CODE_LENGTH, Release
 from scoring.mentions import DISAMBIGUATIONS, PIPELINES
 
-MAX_ID = 2**63 - 1
 MAX_ROOTS = 100
 
 
@@ -21,7 +21,7 @@ class Reference(s.PrimaryKeyRelatedField):  # type: ignore[type-arg]
 
     def __init__(self, queryset: QuerySet[Any], in_project: bool = True, **options: Any) -> None:
         self.in_project = in_project
-        super().__init__(queryset=queryset, pk_field=s.IntegerField(min_value=1, max_value=MAX_ID), **options)
+        super().__init__(queryset=queryset, pk_field=id_field(), **options)
 
     def get_queryset(self) -> QuerySet[Any]:
         rows = cast(QuerySet[Any], super().get_queryset())
@@ -79,8 +79,13 @@ class NewCorrectionSerializer(s.Serializer[Any]):
     )
 
 
+class NoteSearchSerializer(s.Serializer[Any]):
+    q = s.CharField(max_length=MAX_PHRASE_LENGTH, required=False, help_text="Words in the id, patient or note type.")
+    text = s.CharField(max_length=MAX_PHRASE_LENGTH, required=False, help_text="A phrase in the note.")
+
+
 class NoteQuerySerializer(s.Serializer[Any]):
-    run = s.IntegerField(min_value=1, max_value=MAX_ID, required=False, help_text="By default, the latest to finish.")
+    run = id_field(required=False, help_text="By default, the latest to finish.")
     corrected = s.BooleanField(default=False, help_text="Use the present corrections, and not the run's own.")
 
 

@@ -59,7 +59,7 @@ class MentionRuns(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destr
     @action(["GET"], detail=True, filter_backends=[])
     def concepts(self, request: Request, **kwargs: Any) -> Response:
         """The concepts found, the most frequent first."""
-        return self.paged(lists.concept_list(request, self.finished), outputs.FoundConceptSerializer)
+        return self.page_of(lists.concept_list(request, self.finished).rows, outputs.FoundConceptSerializer)
 
     @extend_schema(parameters=[inputs.ExampleQuerySerializer], responses=outputs.ExampleSentenceSerializer(many=True))
     @action(["GET"], detail=True, filter_backends=[], pagination_class=None)
@@ -91,7 +91,7 @@ class MentionRuns(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destr
         """Where the mentions and the labels differ. The page's notes are recorded in the audit trail."""
         run = self.measured
         quote = partial(reading.quote, self.member, run.corpus)
-        return self.paged(lists.error_list(request, run), outputs.MentionErrorSerializer, quote)
+        return self.page_of(lists.error_list(request, run).rows, outputs.MentionErrorSerializer, quote)
 
     @extend_schema(
         parameters=list_parameters(lists.CORRECTION_SORTS), responses=outputs.CorrectionSerializer(many=True)
@@ -100,7 +100,7 @@ class MentionRuns(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destr
     def corrections(self, request: Request, **kwargs: Any) -> Response:
         """The corrections that this run used."""
         used = corrections.used_by(self.get_object())
-        return self.paged(lists.correction_list(request, used), outputs.CorrectionSerializer)
+        return self.page_of(lists.correction_list(request, used).rows, outputs.CorrectionSerializer)
 
     @download_schema(formats=list(exports.FORMATS))
     @action(["GET"], detail=True)

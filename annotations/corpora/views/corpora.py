@@ -4,7 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotations.corpora import corrections, deletion, lists, services
+from annotations.corpora import corrections, deletion, lists, searches, services
+from annotations.corpora.models import MAX_PHRASE_LENGTH
 from annotations.corpora.views.choices import chosen_corpus, chosen_release, chosen_run
 from annotations.projects.access import requires
 from annotations.projects.models import Membership, Role
@@ -29,8 +30,14 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
 def notes(request: HttpRequest, member: Membership, corpus_id: int) -> HttpResponse:
     corpus = chosen_corpus(member, corpus_id)
     run = chosen_run(request, member, corpus)
-    context = {"corpus": corpus, "run": run, "listing": lists.note_list(request, member, corpus)}
-    return render(request, "corpora/notes.html", context)
+    if request.method == "POST":
+        typed = searches.Search(*(request.POST.get(name, "")[:MAX_PHRASE_LENGTH].strip() for name in ("q", "text")))
+        query = request.GET.copy()
+        query["search"], query["page"] = searches.remember(corpus, typed), "1"
+        return redirect(f"{request.path}?{query.urlencode()}")
+    search = searches.recall(corpus, request.GET.get("search", ""))
+    found = lists.note_list(request, member, corpus, search)
+    return render(request, "corpora/notes.html", {"corpus": corpus, "run": run, "search": search, "listing": found})
 
 
 @requires(Role.OWNER)

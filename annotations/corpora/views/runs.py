@@ -14,7 +14,7 @@ from annotations.projects.access import requires
 from annotations.projects.models import Membership, Role
 from annotations.projects.pages.forms import errors_into, posted
 from annotations.projects.pages.listing import listing
-from annotations.terminologies.models import Release
+from annotations.terminologies.models import Concept, Release
 from scoring.errors import InputError
 
 LEVELS = {
@@ -67,7 +67,13 @@ def runs(request: HttpRequest, member: Membership, corpus_id: int) -> HttpRespon
         sorts={"started": "pk", "terminology": "release__title", "mentions": "mention_count"},
         default="-started",
     )
-    context = {"corpus": notes, "run": chosen_run(request, member, notes), "listing": found}
+    codes = {code for run in found.page for code in run.mention_options.roots}
+    roots = Concept.objects.filter(release__in={run.release_id for run in found.page}, code__in=codes)
+    labels = {(release, code): label for release, code, label in roots.values_list("release", "code", "label")}
+    rows = [
+        (run, [labels.get((run.release_id, code), code) for code in run.mention_options.roots]) for run in found.page
+    ]
+    context = {"corpus": notes, "run": chosen_run(request, member, notes), "listing": found, "rows": rows}
     return render(request, "corpora/runs.html", context)
 
 

@@ -1,3 +1,7 @@
+import gc
+import threading
+import weakref
+
 import polars as pl
 import pytest
 from django.apps import apps
@@ -5,14 +9,14 @@ from django.core import serializers
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
-from annotations.corpora import corrections, deletion
+from annotations.corpora import corrections, deletion, finders
 from annotations.corpora.models import Corpus, CorpusDeletedError
 from annotations.imports import services as imports
 from annotations.jobs.models import Job
 from annotations.studies.models import Rating
 from annotations.studies.services.studies import start_study
 from scoring.cache import cache_root
-from scoring.mentions import Finder
+from scoring.mentions import Finder, MentionOptions
 
 MARKER = "quillbrook"  # in the `labelled` corpus
 
@@ -47,6 +51,7 @@ def test_the_text_is_gone_from_everywhere(
     )
     imports.preview(researcher.project.imports.first(), imports.Choices())
     client.get(url("corpora:note", labelled.pk, 2))
+    client.post(url("corpora:notes", labelled.pk), {"text": MARKER}, format="multipart")
     assert len(traces()) > 5
 
     assert client.post(url("corpora:delete", labelled.pk)).status_code == 403
@@ -115,3 +120,16 @@ def test_a_deletion_that_was_cut_short_is_finished(labelled, traces):
 def test_the_same_file_can_be_loaded_again(labelled, owner, researcher, load, tmp_path):
     deletion.delete_corpus(owner, labelled)
     assert load(researcher, "notes", tmp_path / "labelled.pubtator").result == Corpus.objects.available().get()
+
+
+def test_an_idle_process_lets_go_of_the_words_that_it_read(release):
+    finders.forget()
+    earlier = set(threading.enumerate())
+    finder = weakref.ref(finders.finder_for(release, MentionOptions(), []))
+    gc.collect()
+    assert finder()
+    (expiry,) = (thread for thread in set(threading.enumerate()) - earlier if isinstance(thread, threading.Timer))
+    expiry.cancel()
+    expiry.function()
+    gc.collect()
+    assert (finder(), expiry.interval) == (None, finders.KEPT_SECONDS)

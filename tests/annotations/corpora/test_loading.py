@@ -52,13 +52,29 @@ def test_one_note_is_read_without_the_other_parts(make_corpus, monkeypatch):
         ({"sort": "date"}, "bad"),
         ({"text": "nausea and"}, "d"),
         ({"text": ".*"}, ""),
-        ({"text": "\0", "q": "\0", "sort": "text"}, ""),
+        ({"q": "(", "sort": "text"}, ""),
     ],
 )
 def test_notes_are_searched_and_sorted(upload, client, url, query, expected):
-    listed = client.get(url("api:note-list", upload.result_id), query).json()["results"]
-    page = client.get(url("corpora:notes", upload.result_id), query).context["listing"].page
+    sort = f"?sort={query.get('sort', '')}"
+    listed = client.post(url("api:note-search", upload.result_id) + sort, query).json()["results"]
+    page = (
+        client.post(url("corpora:notes", upload.result_id) + sort, query, format="multipart", follow=True)
+        .context["listing"]
+        .page
+    )
     assert "".join(note["note_id"] for note in listed) == "".join(note["note_id"] for note in page) == expected
+
+
+def test_searched_words_reach_no_address(make_corpus, client, url):
+    corpus = make_corpus([f"Quillbrook, visit {number}." for number in range(60)] + ["Someone else."])
+    address = client.post(url("corpora:notes", corpus.pk), {"text": "quillbrook"}, format="multipart").url
+    second = client.get(address.replace("page=1", "page=2"))
+    assert len(second.context["listing"].page) == 10
+    assert "quillbrook" not in address
+    assert second.content.count(b"quillbrook") == 1  # in the search box
+    for name in ("0" * 32, "../notes", "é" * 300):
+        assert client.get(url("corpora:notes", corpus.pk), {"search": name}).status_code == 404
 
 
 def test_a_cooccurrence_file_takes_the_place_of_the_notes_own_counts(
