@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/simweb demo
 
 test: install
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(TESTS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(TESTS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -28,8 +28,15 @@ lint: install
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/peers --requirement benchmarks/peers.txt
 	touch $@
 
-bench: .venv/peers/installed
-	SIMWEB_PEERS=.venv/peers/bin/python $(BIN)/python -m benchmarks $(TOPICS)
+# Label Studio holds numpy back, which would slow the other peers.
+.venv/label-studio/installed: .venv/installed
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/label-studio
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/label-studio label-studio
+	touch $@
+
+bench: .venv/peers/installed .venv/label-studio/installed
+	SIMWEB_PEERS=.venv/peers/bin/python SIMWEB_LABEL_STUDIO=.venv/label-studio/bin/label-studio \
+		$(BIN)/python -m benchmarks $(TOPICS)
 
 lock: install
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \

@@ -1,6 +1,6 @@
 """Rating through the real server: one rater at two sizes, twenty during an import, then exports and pages.
 
-The reference for a rating is Label Studio, which took 191 ms when tuned. It is not run here.
+The peer is Label Studio, whose program SIMWEB_LABEL_STUDIO names.
 """
 
 import tempfile
@@ -11,6 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.live import Client, finished, join, make_study, open_site, row, spread, table
+from benchmarks.peers import label_studio
 from benchmarks.synthetic_rf2 import write_release
 from tests.sites import Site, eventually
 
@@ -84,6 +85,9 @@ def main():
     table()
     with tempfile.TemporaryDirectory() as scratch, Site(Path(scratch) / "site") as site:
         measure(site, Path(scratch))
+        site.stop()
+        times = label_studio.time_ratings(Path(scratch) / "peer", SIZES[0], 50)
+        row(None, "Label Studio: save an answer and get the next task", f"{SIZES[0]:,} tasks", spread(times))
 
 
 if __name__ == "__main__":

@@ -234,7 +234,7 @@ REST_FRAMEWORK = {
 REST_KNOX = {"TOKEN_TTL": timedelta(days=90), "AUTH_HEADER_PREFIX": "Bearer"}
 SPECTACULAR_SETTINGS = {
     "TITLE": "simweb",
-    "DESCRIPTION": "Everything that the pages do. Make a token on your account page and send it as `Bearer <token>`.",
+    "DESCRIPTION": "Make a token on [your account page](/account/), and send it as `Authorization: Bearer TOKEN`.",
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SERVE_INCLUDE_SCHEMA": False,

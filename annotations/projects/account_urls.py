@@ -6,11 +6,14 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 from mozilla_django_oidc.views import OIDCAuthenticationCallbackView, OIDCAuthenticationRequestView
 
+from annotations.projects.accounts import setup_path
 from annotations.projects.forms import SignInForm
 from annotations.projects.views import accounts
 
+sign_in = auth.LoginView.as_view(form_class=SignInForm, extra_context={"needs_setup": lambda: bool(setup_path())})
+
 urlpatterns = [
-    path("sign-in/", auth.LoginView.as_view(form_class=SignInForm), name="login"),
+    path("sign-in/", sign_in, name="login"),
     path("sign-out/", auth.LogoutView.as_view(), name="logout"),
     path("setup/<str:secret>/", accounts.setup, name="setup"),
     path("password/forgotten/", accounts.reset_password, name="password_reset"),

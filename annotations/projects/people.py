@@ -74,7 +74,7 @@ def invite(
             invited_by=owner.user,
             expires=timezone.now() + INVITATION_LIFE,
         )
-        audit.record(owner, "invited person", email, roles=invitation.roles)
+        audit.record(owner, "invited person", email or "by link", roles=invitation.roles)
     link = request.build_absolute_uri(reverse("projects:join", args=[secret]))
     text = f"{owner.user} invites you to “{owner.project}”. This link works once, for 14 days:\n\n{link}\n"
     sent = email and settings.EMAIL_HOST and send_mail("Your invitation to simweb", text, None, [email], True)
@@ -83,7 +83,7 @@ def invite(
 
 @transaction.atomic
 def withdraw_invitation(owner: Membership, invitation: Invitation) -> None:
-    audit.record(owner, "withdrew invitation", invitation.email, roles=invitation.roles)
+    audit.record(owner, "withdrew invitation", invitation.email or "by link", roles=invitation.roles)
     invitation.delete()
 
 

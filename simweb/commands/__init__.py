@@ -23,10 +23,11 @@ COMMANDS = {
     "evaluate": "measure scores against ratings",
     "map": "suggest target concepts for each source concept",
 }
+MANAGEMENT_COMMANDS = {"load": "import files from this machine into a site"}
 
 
 def _overview() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    listing = "\n".join(f"  {name:<12}{summary}" for name, summary in (COMMANDS | MANAGEMENT_COMMANDS).items())
     return argparse.ArgumentParser(
         prog="simweb",
         usage="simweb COMMAND [options]",

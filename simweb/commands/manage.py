@@ -36,5 +36,10 @@ def start_django() -> None:
 
 
 def manage(arguments: Sequence[str]) -> None:
+    """Run one of Django's management commands, all of which also take `--data`."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    add_data_argument(parser)
+    ours, theirs = parser.parse_known_args(arguments)
+    choose_data_dir(ours.data)
     _choose_settings()
-    execute_from_command_line(["simweb", *arguments])
+    execute_from_command_line(["simweb", *theirs])
