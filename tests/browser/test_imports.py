@@ -47,3 +47,16 @@ def test_a_folder_of_more_files_than_one_request_holds(page_of, researcher, tmp_
     page.get_by_role("button", name="Discard").click()
     expect(page.get_by_text("lists was removed from the server.")).to_be_visible()
     assert not upload.folder.exists()
+
+
+def test_a_folder_can_be_dropped_on_the_page(page_of, researcher, tmp_path):
+    (tmp_path / "letters").mkdir()
+    for name in ("Fever", "Cough"):
+        (tmp_path / "letters" / f"{name}.txt").write_text(f"{name} since Monday.")
+    page = page_of(researcher)
+    page.goto(reverse("imports:new", args=[researcher.project_id, "notes"]))
+    devtools = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(tmp_path / "letters")], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": dragged})
+    expect(page.get_by_role("cell", name="Cough since Monday.")).to_be_visible()
