@@ -46,18 +46,17 @@ def unseen(pairs: QuerySet[Pair], rater: Rater) -> QuerySet[Pair]:
 
 
 def _rated_elsewhere(member: Membership, study: Study, rater: Rater) -> list[tuple[Membership, Study]]:
-    """Other studies, of any project, in which they could still answer one of this study's pairs."""
+    """Other studies, of any project, in which they could answer one of this study's pairs, now or on reopening."""
     places, own = Membership.objects.filter(user=member.user), Rater.objects.filter(user=member.user)
     as_physician = Q(project__in=places.filter(is_physician=True).values("project"))
     as_before = Q(pk__in=own.filter(done__gt=0).values("study"))
     others = Study.objects.filter(as_physician | as_before, project__in=places.values("project"))
-    over = Q(state=Study.State.CLOSED) | Q(pk__in=own.exclude(unblinded=None).values("study"))
     found = []
-    for other in others.exclude(over).exclude(pk=study.pk):
-        there, pairs = places.get(project=other.project_id), other.pairs
-        if rater.unblinded:  # they are offered no more of its pairs, so only those that they hold matter
+    for other in others.exclude(pk=study.pk).exclude(pk__in=own.exclude(unblinded=None).values("study")):
+        there, pairs, closed = places.get(project=other.project_id), other.pairs, other.state == Study.State.CLOSED
+        if rater.unblinded or closed:  # they will be offered no more of these pairs, so only those held matter
             pairs = pairs.filter(assignments__rater__user=member.user)
-        if is_blind(there, other) and pairs.filter(_same_pair([study])).exists():
+        if (closed or is_blind(there, other)) and pairs.filter(_same_pair([study])).exists():
             found.append((there, other))
     return found
 
@@ -75,10 +74,12 @@ def require_sight(member: Membership, study: Study) -> None:
     rater = raters.standing(study, member.user)
     if is_blind(member, study, rater):
         raise BlindedError(study)
-    if elsewhere := _rated_elsewhere(member, study, rater):
-        raise BlindedError(elsewhere[0][1])
-    if study.pair_count and not rater.unblinded:
-        _freeze(member, study)
+    elsewhere = _rated_elsewhere(member, study, rater)
+    for there, other in elsewhere:
+        if is_blind(there, other):
+            raise BlindedError(other)
+    if study.pair_count and (elsewhere or not rater.unblinded):
+        unblind(member, study)
 
 
 def require_sight_of_pair(member: Membership, *codes: str) -> None:

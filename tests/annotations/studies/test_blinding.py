@@ -137,3 +137,13 @@ def test_a_later_study_offers_only_the_pairs_not_seen(make_study, sample_pairs, 
     runs.deliver(both, seen, sample_pairs[9:10])
     run_jobs()
     assert client_of(both).get(seen.url("pairs")).status_code == 403
+
+
+def test_closing_a_study_for_a_moment_is_no_way_round(make_study, both, researcher, screen_of):
+    rated, other = make_study(5), studies.set_state(researcher, make_study(5), "closed")
+    screen = screen_of(both, rated)
+    first = screen.first()
+    studies.set_state(researcher, rated, "closed")
+    blinding.require_sight(both, other)
+    studies.set_state(researcher, rated, "open")
+    assert screen.answer(first, "yes").status_code == 403
