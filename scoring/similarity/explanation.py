@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from scoring.similarity.contexts import Contexts
 from scoring.similarity.measures.definitions import definition_words
@@ -12,6 +13,7 @@ from scoring.similarity.measures.ontological import ontological
 from scoring.similarity.measures.opposites import opposed_words
 from scoring.similarity.options import SimilarityOptions
 from scoring.similarity.pairs import Pairs
+from scoring.similarity.words import STOP_WORDS, stems
 from scoring.terminology import Terminology
 from scoring.terminology.paths import Step, shortest_path
 
@@ -26,7 +28,7 @@ class Explanation:
     opposites: list[tuple[str, str]]
     path: list[Step] | None
     path_score: float | None
-    context_words: list[tuple[str, float]] = field(default_factory=list)  # stems, with their share of the cosine
+    context_words: list[tuple[str, float]] = field(default_factory=list)  # stems but stop words, and their share
     mentions: tuple[int, int] = (0, 0)
     shared_sentences: int = 0
     shared_notes: int = 0  # that affirm both
@@ -36,11 +38,11 @@ class Explanation:
 def _from_notes(pair: Pairs, contexts: Contexts) -> dict[str, Any]:
     vectors = context_vectors(pair.concepts)
     terms = vectors[pair.a].multiply(vectors[pair.b]).tocsr()
-    largest = np.argsort(-terms.data, kind="stable")[:_CONTEXT_WORDS]
-    words = contexts.words["word"].gather(terms.indices[largest])
+    shared = pl.DataFrame({"word": contexts.words["word"].gather(terms.indices), "share": terms.data})
+    telling = shared.with_columns(pl.col("share") / terms.data.sum()).filter(~pl.col("word").is_in(stems(STOP_WORDS)))
     mentions = contexts.mentions(pair.concepts.frame["code"])
     return {
-        "context_words": list(zip(words, (terms.data[largest] / terms.data.sum()).tolist(), strict=True)),
+        "context_words": telling.sort("share", "word", descending=[True, False]).head(_CONTEXT_WORDS).rows(),
         "mentions": (int(mentions[pair.a[0]]), int(mentions[pair.b[0]])),
         "shared_sentences": int(np.nan_to_num(both_and_rarer(pair, contexts.together)[0][0])),
         "shared_notes": int(np.nan_to_num(both_and_rarer(pair, contexts.affirmed)[0][0])),

@@ -13,7 +13,7 @@ from scipy import sparse
 
 _WORD = r"[\p{L}\p{N}]+"
 
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     "a an and any are as at be been but by can for from has have in into is it its may of on or s such than that the "  # noqa: SIM905
     "their there these this to was were when which with".split()
 )
@@ -24,7 +24,7 @@ def split_words(texts: pl.Series, pattern: str = _WORD) -> pl.Series:
 
 
 def content_words(texts: pl.Series) -> pl.Series:
-    return split_words(texts).list.filter(~pl.element().is_in(list(_STOP_WORDS)))
+    return split_words(texts).list.filter(~pl.element().is_in(list(STOP_WORDS)))
 
 
 def stems(words: Iterable[str]) -> list[str]:

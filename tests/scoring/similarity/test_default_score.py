@@ -125,8 +125,10 @@ def test_sharing_a_sentence_and_sharing_a_note_are_told_apart(ward):
 
 def test_an_explanation_gives_the_words_and_the_path(ward):
     explanation = explain_pair("a", "b", *ward, SimilarityOptions(model="not needed"))
-    assert {word for word, _ in explanation.context_words} == {"night", "a", "b", "no", "or"}
-    assert sum(share for _, share in explanation.context_words) == pytest.approx(1)
+    assert {word for word, _ in explanation.context_words} == {"night", "b", "no"}  # not "a" or "or"
+    shares = [share for _, share in explanation.context_words]
+    assert shares == sorted(shares, reverse=True)
+    assert 0 < sum(shares) < 1
     assert (explanation.mentions, explanation.shared_sentences, explanation.shared_notes) == ((3, 4), 1, 1)
     assert (explanation.shared_words, explanation.words_a, explanation.words_b) == (["cough"], ["acute"], ["chronic"])
     assert explanation.opposites == [("acute", "chronic")]
