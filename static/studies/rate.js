@@ -72,7 +72,8 @@ function draw() {
   const finished = !card && !outbox.error && !outbox.entries.length && server;
   if (finished && setup.review && $("refused").hidden) return location.assign(setup.answers);
   $("finished").hidden = !finished || Boolean(setup.review);
-  $("waiting").hidden = Boolean(card || finished || outbox.error);
+  $("waiting").hidden = Boolean(card || finished || outbox.error?.status);
+  $("waiting").textContent = outbox.error ? "More pairs come once the connection is back." : "Getting your next pair…";
   $("practice").hidden = !card || !isPractice();
   $("practice-count").textContent = `Practice pair ${practised + 1} of ${practice.length}.`;
   for (const button of document.querySelectorAll("[data-answer], [data-remark]")) button.disabled = !card;
