@@ -1,13 +1,12 @@
 """How pages and endpoints find a study, with or without the blinding rule."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from annotations.projects.access import View, requires
 from annotations.projects.api.base import ProjectViewSet
@@ -58,8 +57,3 @@ class StudyViewSet(ProjectViewSet):
         self.study = find_study(self.member, self.kwargs["study_id"])
         if self.blinded:
             blinding.require_sight(self.member, self.study)
-
-    def page_of(self, rows: Sequence[Any]) -> Response:
-        """A list that is worked out, and not read from one table."""
-        page = self.paginate_queryset(rows)  # type: ignore[arg-type]
-        return self.get_paginated_response(self.get_serializer(page, many=True).data)

@@ -10,11 +10,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.projects.api.base import validated
+from annotations.projects.api.base import id_field, validated
 from annotations.projects.models import Role
 from annotations.studies import cards
 from annotations.studies.access import StudyViewSet
-from annotations.studies.api.serializers import FiniteField, Plain, code, number
+from annotations.studies.api.serializers import FiniteField, Plain, code
 from annotations.studies.models import Answer, Assignment
 from annotations.studies.models.ratings import MAX_COMMENT
 from annotations.studies.services import rating
@@ -22,7 +22,7 @@ from annotations.studies.services import rating
 
 class WantedCardsSerializer(Plain):
     ahead = serializers.IntegerField(min_value=0, max_value=rating.AHEAD, default=1, help_text="How many next pairs.")
-    held = serializers.ListField(child=number(), max_length=100, default=list, help_text="Ids not to send again.")
+    held = serializers.ListField(child=id_field(), max_length=100, default=list, help_text="Ids not to send again.")
 
 
 class NewRatingSerializer(WantedCardsSerializer):

@@ -1,5 +1,6 @@
 """Scores, answers, rulings, groups and exports: everything that is hidden from a rater."""
 
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -12,7 +13,6 @@ from rest_framework.response import Response
 from annotations.projects.api.base import ProjectViewSet, validated
 from annotations.projects.api.downloads import download, download_schema, table_download
 from annotations.projects.models import Role
-from annotations.projects.pages.listing import FrameRows
 from annotations.studies import blinding, candidates, exports, frames
 from annotations.studies.access import StudyViewSet
 from annotations.studies.api import serializers
@@ -40,7 +40,7 @@ class Pairs(Results):
     @extend_schema(parameters=[serializers.PairFilterSerializer, SEARCH, SORT])
     def list(self, request: Request, **kwargs: Any) -> Response:
         filters = validated(serializers.PairFilterSerializer, request.query_params)
-        return self.page_of(FrameRows(candidates.table(request, self.study, **filters).rows))
+        return self.page_of(candidates.table(request, self.study, **filters).rows, self.serializer_class)
 
     @extend_schema(parameters=[ID], responses=serializers.PairEvidenceSerializer)
     def retrieve(self, request: Request, pk: int, **kwargs: Any) -> Response:
@@ -63,7 +63,7 @@ class Ratings(Results):
     @extend_schema(parameters=[serializers.RatingFilterSerializer])
     def list(self, request: Request, **kwargs: Any) -> Response:
         filters = validated(serializers.RatingFilterSerializer, request.query_params)
-        return self.page_of(FrameRows(frames.ratings(self.study).filter(pl.lit(True), **filters)))
+        return self.page_of(frames.ratings(self.study).filter(pl.lit(True), **filters), self.serializer_class)
 
 
 class Disputes(Results):
@@ -78,8 +78,7 @@ class Disputes(Results):
         found = adjudication.disputes(
             self.study, **validated(serializers.DisputeFilterSerializer, request.query_params)
         )
-        rows = adjudication.with_answers(self.study, self.paginate_queryset(FrameRows(found)))  # type: ignore[arg-type]
-        return self.get_paginated_response(self.get_serializer(rows, many=True).data)
+        return self.page_of(found, self.serializer_class, partial(adjudication.with_answers, self.study))
 
     @extend_schema(parameters=[ID], request=serializers.RulingSerializer, responses=serializers.RulingSerializer)
     def update(self, request: Request, pk: int, **kwargs: Any) -> Response:
@@ -95,7 +94,7 @@ class Groups(Results):
     serializer_class = serializers.ConceptGroupSerializer
 
     def list(self, request: Request, **kwargs: Any) -> Response:
-        return self.page_of(groups.grouping(self.study).groups)
+        return self.page_of(groups.grouping(self.study).groups, self.serializer_class)
 
     def _save(self, request: Request, existing: Group | None) -> Response:
         given = validated(self.serializer_class, request.data)
@@ -124,7 +123,7 @@ class MissingPairs(Results):
     serializer_class = serializers.MissingPairSerializer
 
     def list(self, request: Request, **kwargs: Any) -> Response:
-        return self.page_of(FrameRows(groups.missing(self.study)))
+        return self.page_of(groups.missing(self.study), self.serializer_class)
 
     @extend_schema(request=None, responses={202: None})
     def create(self, request: Request, **kwargs: Any) -> Response:

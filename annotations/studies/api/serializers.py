@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from annotations.corpora.models import Corpus
+from annotations.projects.api.base import id_field
 from annotations.studies.candidates import OUTCOMES
 from annotations.studies.models import Answer, Pool, Study
 from annotations.studies.models.ratings import MAX_COMMENT, VERDICTS
@@ -15,11 +16,10 @@ from scoring.similarity import MEASURES
 from scoring.similarity.options import METHODS
 
 Plain = serializers.Serializer[Any]
-MAX_ID = 2**63 - 1
 
 
 def number(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=MAX_ID, **options)
+    return id_field(min_value=0, **options)
 
 
 def code(**options: Any) -> serializers.CharField:
@@ -75,12 +75,14 @@ class StudySerializer(serializers.ModelSerializer[Study]):
 
 
 class NewStudySerializer(serializers.ModelSerializer[Study]):
-    release = serializers.PrimaryKeyRelatedField(queryset=Release.objects.published(), pk_field=number())
-    snomed = serializers.PrimaryKeyRelatedField(queryset=Release.objects.published(), pk_field=number(), required=False)
-    corpus = serializers.PrimaryKeyRelatedField(
-        queryset=Corpus.objects.available(), pk_field=number(), required=False, allow_null=True
+    release = serializers.PrimaryKeyRelatedField(queryset=Release.objects.published(), pk_field=id_field())
+    snomed = serializers.PrimaryKeyRelatedField(
+        queryset=Release.objects.published(), pk_field=id_field(), required=False
     )
-    pairs_from = number(required=False, help_text="A study whose pairs are to be scored again.")
+    corpus = serializers.PrimaryKeyRelatedField(
+        queryset=Corpus.objects.available(), pk_field=id_field(), required=False, allow_null=True
+    )
+    pairs_from = id_field(required=False, help_text="A study whose pairs are to be scored again.")
     options = SimilarityOptionsSerializer(required=False)
 
     class Meta:
@@ -202,7 +204,7 @@ class StudyRatingSerializer(Plain):
 
 
 class RatingFilterSerializer(Plain):
-    pair = number(required=False)
+    pair = id_field(required=False)
     rater = code(required=False)
     answer = serializers.ChoiceField(Answer.choices, required=False)
 

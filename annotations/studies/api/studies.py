@@ -96,7 +96,7 @@ class Raters(StudyViewSet):
     filter_backends = []
 
     def list(self, request: Request, **kwargs: Any) -> Response:
-        return self.page_of(raters.team(self.study))
+        return self.page_of(raters.team(self.study), self.serializer_class)
 
     @extend_schema(parameters=[OpenApiParameter("user_id", int, "path")], responses={204: None})
     def update(self, request: Request, user_id: int, **kwargs: Any) -> Response:

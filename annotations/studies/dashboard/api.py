@@ -13,7 +13,6 @@ from rest_framework.routers import SimpleRouter
 
 from annotations.projects.api.downloads import download, download_schema, table_download
 from annotations.projects.models import Role
-from annotations.projects.pages.listing import FrameRows
 from annotations.studies.access import StudyViewSet
 from annotations.studies.dashboard import drawing, lookups, results
 from annotations.studies.dashboard.choices import ChoiceForm
@@ -71,9 +70,6 @@ class Figures(StudyViewSet):
         form = ChoiceForm(self.study, self.request.query_params)
         return Scene(self.study, results.current(self.study, form.choice()).results, form.query)
 
-    def _page(self, rows: pl.DataFrame) -> Response:
-        return self.get_paginated_response(self.paginate_queryset(FrameRows(rows)))
-
     def _download(self, title: str, table: pl.DataFrame) -> HttpResponseBase:
         return table_download(
             self.member, f"{self.study} {title}", table, self.request.query_params.get("format", "csv")
@@ -108,13 +104,13 @@ class Figures(StudyViewSet):
     @action(["GET"], detail=False)
     def cell(self, request: Request, **ids: int) -> Response:
         """The pairs behind a cell of the confusion table. `value` is the score."""
-        return self._page(lookups.cell_pairs(self.study, request.query_params.dict()))
+        return self.page_of(lookups.cell_pairs(self.study, request.query_params.dict()))
 
     @extend_schema(parameters=CHOICE, responses=ValuedPairSerializer(many=True))
     @action(["GET"], detail=False)
     def ranking(self, request: Request, **ids: int) -> Response:
         """The unrated pairs, best first. `value` is the learned model's chance that a pair is similar."""
-        return self._page(lookups.ranked_pairs(self.study, ChoiceForm(self.study, request.query_params).choice()))
+        return self.page_of(lookups.ranked_pairs(self.study, ChoiceForm(self.study, request.query_params).choice()))
 
     @extend_schema(parameters=[OTHER], responses=OpenApiTypes.OBJECT)
     @action(["GET"], detail=False)

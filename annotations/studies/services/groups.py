@@ -68,14 +68,12 @@ def within(pairs: pl.DataFrame, groups: Sequence[Sequence[str]]) -> pl.DataFrame
 
 
 def _namesakes(study: Study, groups: Sequence[ConceptGroup], labels: Mapping[str, str]) -> list[str]:
-    """Each group's most general concept: the parent of most of the others, else the nearest to a root, or shortest."""
+    """Each group's most general concept: the parent of most of the others, or else the one with the shortest label."""
     if not groups:
         return []
-    terminology, codes = study.release.terminology(), [code for group in groups for code in group.codes]
-    edges = terminology.edges.filter(kind="is_a").select(code_a="source", code_b="target")
+    edges = study.release.terminology().edges.filter(kind="is_a").select(code_a="source", code_b="target")
     children = Counter(within(edges, [group.codes for group in groups])["code_b"])
-    depth = dict(zip(codes, terminology.hierarchy.depth[terminology.positions(codes)].tolist(), strict=True))
-    return [min(group.codes, key=lambda code: (-children[code], depth[code], len(labels[code]))) for group in groups]
+    return [min(group.codes, key=lambda code: (-children[code], len(labels[code]))) for group in groups]
 
 
 @lru_cache(maxsize=4)
@@ -88,7 +86,7 @@ def _grouping(study: Study, uid: UUID, revision: int) -> Grouping:
         labels |= dict(judged.select(f"code_{side}", f"label_{side}").unique(f"code_{side}").iter_rows())
     free = verdicts.filter(~pl.col("code_a").is_in(placed), ~pl.col("code_b").is_in(placed))
     automatic = concept_groups(free, study.chain_groups)
-    inside = within(verdicts, [group.codes for group in (*saved, *automatic)])
+    inside = within(verdicts, [group.codes for group in saved] + [group.codes for group in automatic])
     known = {(a, b): verdict for a, b, verdict in inside.select("code_a", "code_b", "verdict").iter_rows()}
 
     def shown(pk: int | None, name: str, codes: Sequence[str], merged: bool, maybe: bool | None = None) -> ShownGroup:

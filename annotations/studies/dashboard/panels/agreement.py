@@ -84,7 +84,8 @@ def kappa_map(scene: Scene) -> Content:
         return Content(_basis(scene), undefined=NO_OVERLAP)
     kappas = [_kappas(pair) for pair in pairs]
     first, second = ([plain(pair[side]) for pair in pairs] for side in ("first", "second"))
-    traces, layout, titles = [], {}, []
+    traces, titles = [], []
+    layout: dict[str, Any] = {}
     for index, title in enumerate(kappas[0]):
         axis, cells = str(index + 1).removeprefix("1"), [estimate(of[title]) for of in kappas]
         traces.append(
