@@ -12,7 +12,7 @@ from scoring.terminology import Terminology
 
 NEIGHBOURS = 12
 UNLIKE = 0.3  # the cosine below which two items tell nothing about each other
-SIGNALS = ("voted", "sibling", "used", "used_in_section", "passed_over", "refused")
+SIGNALS = ("voted", "corrected", "sibling", "used", "used_in_section", "passed_over", "refused")
 
 
 def _neighbours(evidence: Evidence, decided: pl.Series) -> pl.DataFrame:
@@ -55,10 +55,20 @@ class Decisions:
         )
 
     def about_pairs(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        """`pairs` less the rejected ones, plus the targets of like items, with `SIGNALS` and the `teacher` item."""
-        votes = self._votes(self.approved)
+        """`pairs` less the rejected ones, plus the targets of like items, with `SIGNALS` and the `teacher` item.
+
+        A vote is a correction when its target was not the teacher's best `match`, so the evidence had missed something.
+        `place` is the target's place among its teacher's, where the main one is 0.
+        """
+        best = pairs.group_by("item").agg(best=pl.col("target").get(pl.col("match").arg_max()))
+        approved = self.approved.with_columns(place=pl.int_range(pl.len()).over("item"))
+        votes = self._votes(approved.join(best, on="item", how="left"))
         voted = votes.group_by("item", "target").agg(
-            voted=pl.col("likeness").max(), sibling=pl.col("kin").any(), teacher=pl.col("code").first()
+            voted=pl.col("likeness").max(),
+            corrected=pl.col("likeness").filter(pl.col("target") != pl.col("best")).max(),
+            sibling=pl.col("kin").any(),
+            teacher=pl.col("code").first(),
+            place=pl.col("place").first(),
         )
         nearest = votes.group_by("item").agg(nearest=pl.col("likeness").max())
         refused = self._votes(self.rejected).group_by("item", "target").agg(refused=pl.col("likeness").max())

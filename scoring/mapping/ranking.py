@@ -81,14 +81,14 @@ def matched(evidence: Evidence, decisions: Decisions, weights: Weights) -> pl.Da
     """Each pair's `match`, and what decisions say of it.
 
     A target that only a like item proposes starts from the item's worst match, and a sibling's from its best.
-    `lift` lets a vote close part of the gap between them, however wide it is.
+    `lift` lets a correction close the gap between them, however wide it is.
     """
     pairs = decisions.about_pairs(evidence.pairs.with_columns(match=weighed(weights["match"])))
     best, worst = pl.col("match").max().over("item"), pl.col("match").min().over("item")
     pairs = pairs.with_columns(
         match=pl.when(pl.col("sibling") > 0).then(best).otherwise(pl.coalesce("match", worst)).fill_null(0)
     )
-    return pairs.with_columns(lift=pl.col("voted") * (best - pl.col("match")))
+    return pairs.with_columns(lift=pl.col("corrected") * (best - pl.col("match")))
 
 
 def scored(pairs: pl.DataFrame, target: Terminology, weights: Weights) -> pl.DataFrame:
@@ -140,7 +140,7 @@ def judge(evidence: Evidence, target: Terminology, feedback: Feedback, weights: 
     decisions = Decisions(evidence, target, feedback)
     pairs = scored(matched(evidence, decisions, weights), target, weights)
     pairs = with_doubt(pairs, described(pairs, decisions), weights).sort(
-        "item", "score", "target", descending=[False, True, False]
+        "item", "score", "place", "target", descending=[False, True, False, False]
     )
     no_map = pl.col("decided").is_not_null()
     undecided = ~no_map & ~pl.col("item").is_in(decisions.approved["item"].implode())

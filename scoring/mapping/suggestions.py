@@ -55,13 +55,14 @@ def _usable(feedback: Feedback, source: Terminology, target: Terminology) -> Fee
     """Decisions about known codes and current targets, once each. Where they conflict, an approval stands."""
     active = target.scope()
 
-    def known(pairs: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
-        return {(a, b) for a, b in pairs if a in source and b in target and active[target.positions([b])[0]]}
+    def known(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+        usable = ((a, b) for a, b in pairs if a in source and b in target and active[target.positions([b])[0]])
+        return sorted(dict.fromkeys(usable), key=lambda pair: pair[0])  # an item's main target stays first
 
     approved = known(feedback.approved)
     linked = {code for code, _ in approved}
     no_maps = {code: str(reason or "") for code, reason in feedback.no_maps if code in source and code not in linked}
-    return Feedback(sorted(approved), sorted(known(feedback.rejected) - approved), sorted(no_maps.items()))
+    return Feedback(approved, sorted(set(known(feedback.rejected)) - set(approved)), sorted(no_maps.items()))
 
 
 def _approved_first(rows: pl.DataFrame, feedback: Feedback) -> pl.DataFrame:

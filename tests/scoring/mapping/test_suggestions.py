@@ -143,6 +143,17 @@ class TestFeedback:
         assert "Approved for the similar item S0" in rows.filter(source_code="S2", target_code="b235")["why"].item()
         assert first(rows, "S3")["target_code"] == "d550"
 
+    @pytest.mark.parametrize("targets", [["b235", "d510"], ["d510", "b235"]])
+    def test_a_siblings_main_target_comes_first(self, targets):
+        rows = suggest(self.SOURCE, ICF, LEXICAL, feedback=Feedback(approved=[("S0", code) for code in targets]))
+        assert rows.filter(source_code="S1")["target_code"].head(2).to_list() == targets
+
+    def test_a_like_item_does_not_overturn_evidence_that_tells_the_two_apart(self, encoder):
+        aids = "Assistive products and technology for communication"
+        icf = Terminology.of([Concept("b230", "Hearing functions"), Concept("e1251", aids), Concept("d450", "Walking")])
+        rows = suggest(terms("Hearing", "Hearing aid"), icf, feedback=Feedback(approved=[("S1", "e1251")]))
+        assert first(rows)["target_code"] == "b230"
+
     def test_a_rejection_is_never_offered_again_and_sinks_for_siblings(self):
         before = first(suggest(self.SOURCE, ICF, LEXICAL), "S1")["target_code"]
         rows = suggest(self.SOURCE, ICF, LEXICAL, feedback=Feedback(rejected=[("S0", before)]))
