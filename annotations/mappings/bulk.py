@@ -16,8 +16,6 @@ from annotations.projects.models import Membership
 from scoring.errors import InputError
 from scoring.mapping.links import Relation
 
-MAX_ITEMS = 5_000  # a step is one transaction, and other curators wait for it
-
 
 @dataclass(frozen=True)
 class BulkAction:
@@ -61,8 +59,8 @@ def decide_in_bulk(
     if earlier := steps.repeated(member, map, key):
         return earlier
     chosen = items.filter(BULK_ACTIONS[Action(action)].applies_to(member))
-    if (count := chosen.count()) > MAX_ITEMS:
-        raise InputError(f"That is {count:,} items, and one step takes {MAX_ITEMS:,}. Narrow the list first.")
+    if (count := chosen.count()) > steps.MAX_ITEMS:
+        raise InputError(f"That is {count:,} items, and one step takes {steps.MAX_ITEMS:,}. Narrow the list first.")
     if moved := chosen.filter(revision__gt=revision).first():
         raise ConflictError(
             f"{moved.code} has changed since you counted these items, so nothing was saved. Look again."

@@ -76,12 +76,17 @@ class _Editor:
         if unknown := set(codes) - self.places.keys():
             raise InputError(f"{min(unknown)} is not one of this map's items.")
         self.sources = map.source.find(edit.to or edit.item for edit in edits if edit.targets or edit.to)
-        self.targets = map.target.find(target.code for edit in edits for target in edit.targets)
+        standing = (link.target_code for place in self.places.values() for link in place.sheet.links)
+        self.targets = map.target.find({*standing, *(target.code for edit in edits for target in edit.targets)})
 
     def changes(self, edit: Edit) -> Iterator[Change]:
         place = self.places[edit.item]
         if edit.version is not None and edit.version != place.version:
             raise steps.stale(place, "Your change was not saved.")
+        if lost := self._lost_target(place, edit):
+            if self.bulk:
+                return  # it stays in the queue
+            raise InputError(f"{lost} is retired, so {edit.item} cannot keep it. Choose another target, or none.")
         if edit.action == Action.CARRY:
             yield self._carried(place, edit)
         before = place.sheet
@@ -91,6 +96,13 @@ class _Editor:
         if after != before or edit.comment:
             action = Action.CONFIRM if before.is_proposed and after.links and not after.is_proposed else edit.action
             yield Change(place, Action(action), after, edit.comment, _offered(place.item, edit.offer))
+
+    def _lost_target(self, place: Place, edit: Edit) -> str:
+        """A retired target that the edit would let stand. Letting a retired item go lets nothing stand."""
+        if edit.action not in (Action.KEEP, Action.CONFIRM) or place.item.retired:
+            return ""
+        codes = (link.target_code for link in place.sheet.links if not link.no_map)
+        return next((code for code in codes if not (code in self.targets and self.targets[code].active)), "")
 
     def _edited(self, place: Place, sheet: Sheet, edit: Edit) -> Sheet:
         item = place.item

@@ -1,6 +1,7 @@
-"""How a map file differs from the map, and taking it in as one step that can be undone."""
+"""How a map file differs from the map, and taking it in by steps that can be undone."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from django.db import models, transaction
@@ -15,7 +16,9 @@ from annotations.projects import audit
 from annotations.projects.access import require_role
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership, Role
+from scoring.errors import InputError
 from scoring.mapping.links import Link, Status
+from scoring.mapping.suggestions import MAX_ITEMS
 
 
 class Outcome(models.TextChoices):
@@ -43,22 +46,32 @@ class Difference:
         return {"code": self.code, "label": self.label, "outcome": self.outcome.value, **texts}
 
 
-def _outcome(now: Sheet, in_file: Sheet) -> Outcome:
+def _awaits_review(map: Map, in_file: Sheet) -> bool:
+    """A file is no way round a review: what names no reviewer waits for one."""
+    return map.review != Review.NONE and any(k.status != Status.APPROVED or not k.reviewer for k in in_file.links)
+
+
+def _outcome(map: Map, now: Sheet, in_file: Sheet) -> Outcome:
     if in_file.links and not now.links:
         return Outcome.NEW
-    if in_file.links and (not now.says(in_file.links) or (now.is_proposed and not in_file.is_proposed)):
+    approves = now.is_proposed and not (in_file.is_proposed or _awaits_review(map, in_file))
+    if in_file.links and (approves or not now.says(in_file.links)):
         return Outcome.DIFFERENT
-    rejected = {link.target_code for link in in_file.rejections} - {link.target_code for link in now.rejections}
+    rejected = {k.target_code for k in in_file.rejections} - {k.target_code for k in (*now.rejections, *in_file.links)}
     if rejected & {link.target_code for link in now.links}:
         return Outcome.DIFFERENT
     return Outcome.NEW if rejected else Outcome.SAME
 
 
+def _require_current(file: MapImport, map: Map) -> None:
+    if (file.source_id, file.target_id) != (map.source_id, map.target_id):
+        raise ConflictError("The map has moved to another release since this file was read. Import it again.")
+
+
 def differences(file: MapImport) -> list[Difference]:
     """One for each item that the file speaks of. Items that it leaves out are never touched."""
     map = file.map
-    if (file.source_id, file.target_id) != (map.source_id, map.target_id):
-        raise ConflictError("The map has moved to another release since this file was read. Import it again.")
+    _require_current(file, map)
     by_item: dict[str, list[Link]] = defaultdict(list)
     for link in loaded(file.links):
         by_item[link.source_code].append(link)
@@ -66,45 +79,55 @@ def differences(file: MapImport) -> list[Difference]:
     found = []
     for code, links in sorted(by_item.items()):
         now, in_file = Sheet().holding(loaded(shared.get(code) or ())), Sheet().holding(links)
-        found.append(Difference(code, links[0].source_label, _outcome(now, in_file), now, in_file, code in shared))
+        found.append(Difference(code, links[0].source_label, _outcome(map, now, in_file), now, in_file, code in shared))
     return found
 
 
 def _merged(member: Membership, map: Map, now: Sheet, in_file: Sheet) -> Sheet:
-    """The file's authors and dates are kept. It is no way round a review: what names no reviewer waits for one."""
+    """The file's authors and dates are kept."""
     if not in_file.links:
         refuted = {link.target_code for link in in_file.rejections}
         kept = tuple(link for link in now.links if link.target_code not in refuted)
         return replace(now, links=kept).rejecting(in_file.rejections)
-    unreviewed = map.review != Review.NONE and any(k.status != Status.APPROVED or not k.reviewer for k in in_file.links)
-    return now.rejecting(in_file.rejections).deciding(in_file.links, member.user_id if unreviewed else None)
+    proposer = member.user_id if _awaits_review(map, in_file) else None
+    return now.rejecting(in_file.rejections).deciding(in_file.links, proposer)
 
 
-@transaction.atomic
+def _new_items(map: Map, codes: Sequence[str]) -> list[Item]:
+    if not codes:
+        return []
+    if map.items.count() + len(codes) > MAX_ITEMS:
+        raise InputError(f"A map covers up to {MAX_ITEMS:,} items, and this file would add more. Split it by branch.")
+    return [Item(map=map, **row) for row in described_items(map.source.terminology(), map.roots, codes).to_dicts()]
+
+
 def apply_file(member: Membership, file: MapImport, *, revision: int, overwrite: bool = False) -> Step | None:
-    """Take in what is new and, with `overwrite`, what differs. The decisions that it replaces stay in the history.
+    """Take in what is new and, with `overwrite`, what differs, or as much of that as one step holds.
 
-    `revision` is the map's when the curator saw the difference.
+    `revision` is the map's when the curator saw the difference. The decisions that it replaces stay in the history.
     """
     require_role(member, Role.CURATOR)
-    map = file.map = file.map.lock()
-    wanted = {Outcome.NEW, Outcome.DIFFERENT} if overwrite else {Outcome.NEW}
-    chosen = {each.code: each for each in differences(file) if each.outcome in wanted}
-    if outside := [code for code, each in chosen.items() if not each.is_item]:
-        rows = described_items(map.source.terminology(), map.roots, outside).iter_rows(named=True)
-        Item.objects.bulk_create(Item(map=map, **row) for row in rows)
-    changes = []
-    for item in map.items.filter(code__in=chosen).select_related("decision", "suggestions"):
-        place, difference = Place(item, False, item.decision), chosen[item.code]
-        if difference.outcome == Outcome.DIFFERENT and item.revision > revision:
-            raise steps.stale(place, "Nothing was imported. Look at the difference again.")
-        sheet = _merged(member, map, place.sheet, difference.in_file)
-        if difference.in_file.links:
-            sheet = replace(sheet, checked=item.upgrade_id or 0)
-        if sheet != place.sheet:
+    # Comparing a large file takes seconds, so it is done before other curators are made to wait.
+    compared = file.map.revision
+    seen = {Outcome.NEW: compared} | ({Outcome.DIFFERENT: min(revision, compared)} if overwrite else {})
+    waiting = [each for each in differences(file) if each.outcome in seen]
+    chosen = {each.code: each for each in waiting[: steps.MAX_ITEMS]}
+    added = _new_items(file.map, [code for code, each in chosen.items() if not each.is_item])
+    with transaction.atomic():
+        map = file.map.lock()
+        _require_current(file, map)
+        Item.objects.bulk_create(added, batch_size=500, ignore_conflicts=True)
+        changes = []
+        for item in map.items.filter(code__in=chosen).select_related("decision", "suggestions"):
+            place, difference = Place(item, False, item.decision), chosen[item.code]
+            if item.revision > seen[difference.outcome]:
+                raise steps.stale(place, "Nothing was imported. Look at the difference again.")
+            sheet = _merged(member, map, place.sheet, difference.in_file)
+            if difference.in_file.links:
+                sheet = replace(sheet, checked=item.upgrade_id or 0)
             changes.append(Change(place, Action.IMPORT, sheet, f"From {file}", current_offer(item)))
-    if step := steps.save(member, map, changes, None, bulk=True):
-        audit.record(member, "applied map file", map, file=file.title, items=step.item_count)
-    if outside:
-        queue_suggestions(member, map)
+        if step := steps.save(member, map, changes, None, bulk=True):
+            audit.record(member, "applied map file", map, file=file.title, items=step.item_count)
+        if added:
+            queue_suggestions(member, map)
     return step

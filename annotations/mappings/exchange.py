@@ -1,5 +1,6 @@
 """A map as a file: the working copy, or a published version that never changes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,9 +21,12 @@ from scoring.io.maps import write_map
 from scoring.mapping.links import Link, MapInfo, Status
 from scoring.terminology import Terminology
 
+MAX_NAMED = 5
+
 
 def _labels(release: Release, codes: set[str]) -> dict[str, str]:
-    return dict(release.concepts.filter(code__in=codes).values_list("code", "label"))
+    """Of those that are active."""
+    return dict(release.concepts.filter(code__in=codes, active=True).values_list("code", "label"))
 
 
 def current_links(map: Map) -> list[Link]:
@@ -61,11 +65,12 @@ def export(map: Map, file_format: str, uri: str, version: Version | None = None,
     return write_map(file_format, info, current_links(map), proposed=proposed)
 
 
-def unchecked_retirements(map: Map) -> int:
-    """How many decisions rest on a concept that an upgrade retired, and have not been looked at since."""
-    waiting = visibility.shared_decisions(map).filter(visibility.UNCHECKED)
-    notices = waiting.values_list("notices", flat=True)
-    return sum(any(notice["kind"] == "retired" for notice in each or ()) for each in notices)
+def _refuse_retired(map: Map, links: Sequence[Link]) -> None:
+    targets = {"", *_labels(map.target, {link.target_code for link in links})}
+    retired = set(map.items.filter(retired=True).values_list("code", flat=True))
+    if items := sorted({k.source_code for k in links if k.source_code in retired or k.target_code not in targets}):
+        named = ", ".join(items[:MAX_NAMED]) + (f" and {len(items) - MAX_NAMED:,} more" * (len(items) > MAX_NAMED))
+        raise ConflictError(f"A version cannot hold a retired item or target. Check these in the workbench: {named}.")
 
 
 @transaction.atomic
@@ -73,11 +78,10 @@ def publish(member: Membership, map: Map, note: str = "") -> Version:
     """Freeze the approved links, and the rejections, under the next number."""
     require_role(member, Role.CURATOR)
     map = map.lock()
-    if count := unchecked_retirements(map):
-        raise ConflictError(f"Decisions that rest on retired concepts: {count:,}. Check them before publishing.")
     links = [link for link in current_links(map) if link.status != Status.PROPOSED]
-    if not (approved := sum(link.status == Status.APPROVED for link in links)):
+    if not (approved := [link for link in links if link.status == Status.APPROVED]):
         raise InputError("Nothing is approved yet, so there is nothing to publish.")
+    _refuse_retired(map, approved)
     rows, about = stored(links), _about(map)
     digest = fingerprint(rows, about, map.source_id, map.target_id)
     last = map.versions.defer("links").first()
@@ -90,7 +94,7 @@ def publish(member: Membership, map: Map, note: str = "") -> Version:
         target=map.target,
         user=member.user,
         note=note,
-        link_count=approved,
+        link_count=len(approved),
         digest=digest,
         about=about,
         links=rows,

@@ -68,6 +68,7 @@ class MapFile(Kind):
         found = read_map(upload.paths, map.source.terminology(), map.target.terminology(), upload.reading())
         about = {"map": map, "title": upload.file_name, "source": map.source, "target": map.target}
         links = stored(found.links)
+        found.report.warn("Reading a file changes no decision. Open it to see the difference and take it into the map.")
         return Loaded(found.report, lambda: MapImport.objects.create(links=links, **about))
 
 

@@ -17,6 +17,7 @@ from annotations.projects import audit
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership
 
+MAX_ITEMS = 5_000  # a step is one transaction, and other curators wait for it
 _ON_LINKS = (Action.APPROVE, Action.NO_MAP, Action.REJECT, Action.CARRY, Action.IMPORT)
 
 

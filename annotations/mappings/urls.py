@@ -13,6 +13,7 @@ _of_map = [
     path("suggest/", maps.suggest_again, name="suggest"),
     path("remove/", maps.remove, name="remove"),
     path("export/", exchange.exports, name="exports"),
+    path("export/files/", exchange.files, name="files"),
     path("export/files/<int:file_id>/", exchange.difference, name="difference"),
     path("upgrades/", exchange.releases, name="upgrades"),
     path("upgrades/<int:upgrade_id>/", exchange.upgrade, name="upgrade"),
@@ -31,5 +32,6 @@ urlpatterns = [
     path("maps/new/", maps.start, name="start"),
     path("maps/word-vectors/<int:vectors_id>/remove/", maps.remove_word_vectors, name="remove-word-vectors"),
     path("maps/<int:map_id>/", include(_of_map)),
+    path("maps/assessments/", profiles.sets, name="sets"),
     path("maps/assessments/<int:set_id>/", include(_of_assessments)),
 ]

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from scoring.mapping.families import chosen, topics
+from scoring.mapping.words import Expander
 from scoring.terminology import EdgeKind, Terminology
 
 _OFFERED = 3
@@ -42,7 +44,23 @@ def find_replacements(
     for code, fresh in similar_wording(items, new, added, _LEAST_FOR_A_NEW_ITEM).items():
         named = tuple(replace(match, reason="new item with similar wording") for match in fresh)
         found[code] = named + tuple(match for match in found[code] if match.code in old)
-    return found
+    return found | _same_topic([code for code in items if not found.get(code)], old, new, offered)
+
+
+def _topics(release: Terminology, codes: Collection[str]) -> pl.DataFrame:
+    items, expand = chosen(release, list(codes)), Expander()
+    named = [" ".join(parts) for parts in topics([expand(label) for label in items["label"]])]
+    return items.select("code", "label", name=pl.Series(named, dtype=pl.String))
+
+
+def _same_topic(
+    codes: Sequence[str], old: Terminology, new: Terminology, offered: Collection[str]
+) -> dict[str, tuple[Replacement, ...]]:
+    """Items that ask about the same thing in another frame: "Eating: self-performance" and "Eating (Dschg Perf)"."""
+    if not codes or not offered:
+        return {}
+    names = {code: [topic] for code, _, topic in _topics(old, codes).iter_rows()}
+    return _closest(names, _topics(new, offered), _LEAST_SIMILARITY, "similar topic")
 
 
 def _follow(
@@ -71,12 +89,16 @@ def similar_wording(
     """For each key, the concepts with a name closest to one of its names: the cosine of TF-IDF character trigrams."""
     if not names or not among:
         return {}
+    own_names = pl.concat_list("label", "preferred", "synonyms").alias("name")
+    known = release.concepts.filter(pl.col("code").is_in(list(among))).select("code", "label", own_names)
+    return _closest(names, known.explode("name"), least, "similar wording")
+
+
+def _closest(
+    names: Mapping[str, Sequence[str]], known: pl.DataFrame, least: float, reason: str
+) -> dict[str, tuple[Replacement, ...]]:
     from sklearn.feature_extraction.text import TfidfVectorizer  # slow to load, and the web server imports this module
 
-    own_names = pl.concat_list("label", "preferred", "synonyms").alias("name")
-    known = (
-        release.concepts.filter(pl.col("code").is_in(list(among))).select("code", "label", own_names).explode("name")
-    )
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), sublinear_tf=True, dtype=np.float32)
     by_trigram = vectorizer.fit_transform(known["name"]).T.tocsr()
     found = {}
@@ -85,7 +107,7 @@ def similar_wording(
         close = np.flatnonzero(scores >= least)
         best = known[close].with_columns(score=scores[close]).sort("score", descending=True, maintain_order=True)
         found[key] = tuple(
-            Replacement(code, label, "similar wording", round(score, 3))
+            Replacement(code, label, reason, round(score, 3))
             for code, label, _, score in best.unique("code", keep="first", maintain_order=True)
             .head(_OFFERED)
             .iter_rows()

@@ -21,7 +21,8 @@ export class Draft {
     const added = item.notices.filter(isNewTarget).map(({ code }) => ({ code, why: "New in this release" }));
     const blind = item.blind_decisions.flatMap(({ curator, links }) => codesOf(links).map((code) => ({ code, why: `Chosen by ${curator}` })));
     const own = codesOf(item.links).map((code) => ({ code }));
-    const all = item.retired ? [] : [...replacements, ...(item.recheck ? own : []), ...added, ...item.suggestions, ...blind, ...own];
+    const disputed = item.state === "disputed" ? blind.map((each) => ({ ...item.suggestions.find(({ code }) => code === each.code), ...each })) : [];
+    const all = item.retired ? [] : [...disputed, ...replacements, ...(item.recheck ? own : []), ...added, ...item.suggestions, ...blind, ...own];
     this.candidates = all.filter(({ code }, at) => item.targets[code]?.active && all.findIndex((other) => other.code === code) === at);
     this.rejected = new Set(codesOf(item.rejections));
 

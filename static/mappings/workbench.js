@@ -83,11 +83,11 @@ function decide(items, state, editOf) {
     if (!result.step) store.detail(item.id).then((same) => list.update(same), report);
     const disputed = result.items.find((row) => row.state === "disputed");
     if (disputed) toast(`The other curator decided ${disputed.code} differently, so it waits to be reconciled.`, "info");
+    else if (!next && waitsForMe(item)) toast("That was the last one in this list.", "success");
   };
   store.save(items, editOf).then(saved, (error) => refused(error, items));
   for (const { id } of items) list.update({ id, state, recheck: false, proposer: setup.me });
   const [next] = list.waiting(item.id);
-  if (!next && waitsForMe(item)) toast("That was the last one in this list.", "success");
   show(((waitsForMe(item) && next) || list.beside(item.id, 1) || item).id);
 }
 

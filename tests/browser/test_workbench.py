@@ -82,3 +82,13 @@ def test_a_lost_answer_is_retried_and_a_stale_edit_is_shown(open_at, icf_map, jo
     press(page, "1", "Enter")
     expect(page.locator("#refusal")).to_contain_text("Colleague has changed B0300")
     expect(page.locator("#item-standing")).to_contain_text("b210")
+
+
+def test_reconciling_offers_the_two_curators_targets_first(transactional_db, page_of, curator, join, make_map):
+    map = make_map(review="blind")
+    for member, code in ((curator, "b210"), (join("colleague", "curator"), "d550")):
+        decide(member, map, [Edit("B0200", "approve", [Target(code)])])
+    page = page_of(curator)
+    page.goto(f"{map.url('workbench')}?item={map.items.get(code='B0200').pk}")
+    expect(page.locator("#candidates > li").nth(1)).to_contain_text("Chosen by")
+    assert set(page.locator("#candidates .title .code").all_inner_texts()[:2]) == {"b210", "d550"}

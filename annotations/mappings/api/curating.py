@@ -13,11 +13,10 @@ from rest_framework.response import Response
 
 from annotations.mappings import filters, steps, visibility, workbench
 from annotations.mappings.api.base import MapPartViewSet
-from annotations.mappings.api.maps import id_field
 from annotations.mappings.bulk import BULK_ACTIONS, bulk_counts, decide_in_bulk
 from annotations.mappings.decisions import ACTIONS, Edit, Target, decide
 from annotations.mappings.models import Decision, Item, State, Step
-from annotations.projects.api.base import validated
+from annotations.projects.api.base import id_field, validated
 from annotations.projects.models import Role
 from annotations.terminologies.models import MAX_CODE_LENGTH
 from scoring.mapping.links import NoMapReason, Perspective, Relation
@@ -45,7 +44,9 @@ class MapItemFilterSerializer(serializers.Serializer[Any]):
 
 
 class MapItemQuerySerializer(MapItemFilterSerializer):
-    after = id_field(required=False, help_text="Start after this item: unlike a page, that holds while items leave.")
+    after = id_field(
+        min_value=0, required=False, help_text="Start after this item: unlike a page, that holds while items leave."
+    )
 
 
 class MapItemSerializer(serializers.Serializer[Any]):
@@ -83,7 +84,7 @@ class CandidateQuerySerializer(serializers.Serializer[Any]):
 
 
 class MapChangesQuerySerializer(serializers.Serializer[Any]):
-    since = id_field(help_text="The revision that you have seen.")
+    since = id_field(min_value=0, help_text="The revision that you have seen.")
 
 
 class MapChangesSerializer(serializers.Serializer[Any]):
@@ -102,7 +103,7 @@ class MapTargetSerializer(serializers.Serializer[Any]):
 
 class MapEditSerializer(serializers.Serializer[Any]):
     item = _code(help_text="Its code.")
-    version = id_field(help_text="Of the item, as you saw it.")
+    version = id_field(min_value=0, help_text="Of the item, as you saw it.")
     action = serializers.ChoiceField([action.value for action in ACTIONS])
     targets = serializers.ListField(child=MapTargetSerializer(), max_length=MAX_TARGETS, default=list)
     reason = _choice(NoMapReason)
@@ -120,7 +121,7 @@ class NewMapStepSerializer(serializers.Serializer[Any]):
 class BulkMapStepSerializer(MapItemFilterSerializer):
     key = serializers.UUIDField(required=False)
     action = serializers.ChoiceField([(key.value, each.label) for key, each in BULK_ACTIONS.items()])
-    revision = id_field(help_text="Of the map, when you counted the items.")
+    revision = id_field(min_value=0, help_text="Of the map, when you counted the items.")
     relation = serializers.ChoiceField([relation.value for relation in Relation], required=False)
     reason = _choice(NoMapReason)
 
@@ -169,7 +170,7 @@ class Items(MapPartViewSet):
         found = filters.matching(self.member, self.map, **asked)
         if last:
             found = found.filter(Q(section__gt=last.section) | Q(section=last.section, code__gt=last.code))
-        return self.paged(found.values(*workbench.ROW_FIELDS))
+        return self.page_of(found.values(*workbench.ROW_FIELDS))
 
     @extend_schema(responses=MapItemDetailSerializer)
     def retrieve(self, request: Request, **kwargs: Any) -> Response:

@@ -14,9 +14,9 @@ from annotations.jobs.api import JobSerializer
 from annotations.mappings import differences, exchange, upgrades
 from annotations.mappings.api.base import MapPartViewSet
 from annotations.mappings.api.curating import MapStepSerializer
-from annotations.mappings.api.maps import chosen, id_field, map_download
+from annotations.mappings.api.maps import chosen, map_download
 from annotations.mappings.models import MapImport, Upgrade, Version
-from annotations.projects.api.base import validated
+from annotations.projects.api.base import id_field, validated
 from annotations.projects.api.downloads import download_schema
 from annotations.projects.models import Role
 from annotations.terminologies.models import Release
@@ -48,7 +48,7 @@ class MapDifferenceSerializer(serializers.Serializer[Any]):
 
 
 class ApplyMapFileSerializer(serializers.Serializer[Any]):
-    revision = id_field(help_text="Of the map, when you saw the difference.")
+    revision = id_field(min_value=0, help_text="Of the map, when you saw the difference.")
     overwrite = serializers.BooleanField(default=False, help_text="Also replace the decisions that differ.")
 
 
@@ -117,11 +117,12 @@ class Files(mixins.ListModelMixin, MapPartViewSet):
     @extend_schema(responses=MapDifferenceSerializer(many=True))
     @action(["GET"], detail=True, filter_backends=[])
     def difference(self, request: Request, **kwargs: Any) -> Response:
-        return self.paged([each.row() for each in differences.differences(self.get_object())])
+        return self.page_of([each.row() for each in differences.differences(self.get_object())])
 
     @extend_schema(request=ApplyMapFileSerializer, responses=AppliedMapFileSerializer)
     @action(["POST"], detail=True)
     def apply(self, request: Request, **kwargs: Any) -> Response:
+        """One step takes up to 5,000 items. For a larger file, repeat this until `step` is null."""
         step = differences.apply_file(self.member, self.get_object(), **validated(ApplyMapFileSerializer, request.data))
         return Response(AppliedMapFileSerializer({"step": step}).data)
 
@@ -151,7 +152,7 @@ class Upgrades(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyM
     @action(["GET"], detail=True, filter_backends=[])
     def changes(self, request: Request, **kwargs: Any) -> Response:
         """What was retired, reworded or added."""
-        return self.paged(self.get_object().changes)
+        return self.page_of(self.get_object().changes)
 
     @extend_schema(request=None)
     @action(["POST"], detail=True)

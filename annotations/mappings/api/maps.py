@@ -14,9 +14,8 @@ from rest_framework.response import Response
 
 from annotations.jobs.api import JobSerializer
 from annotations.mappings import exchange, figures, maps, visibility
-from annotations.mappings.api.base import PagingViewSet
 from annotations.mappings.models import Map, Review, Version, WordVectors
-from annotations.projects.api.base import ProjectViewSet, validated
+from annotations.projects.api.base import ProjectViewSet, id_field, validated
 from annotations.projects.api.downloads import download, download_schema
 from annotations.projects.models import Membership, User
 from annotations.terminologies.models import MAX_CODE_LENGTH, Release
@@ -24,12 +23,6 @@ from scoring.errors import InputError
 from scoring.io.maps import EXPORTS
 from scoring.mapping.options import MAX_TOP
 from scoring.mapping.suggestions import RANKERS
-
-MAX_ID = 2**63 - 1
-
-
-def id_field(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=MAX_ID, **options)
 
 
 def chosen(rows: QuerySet[Any], pk: int) -> Any:
@@ -116,7 +109,7 @@ def map_download(request: Request, member: Membership, map: Map, version: Versio
     return download(member, title, export.suffix.removeprefix("."), content, export.media_type)
 
 
-class Maps(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, PagingViewSet):
+class Maps(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, ProjectViewSet):
     """Maps from one release to another. Poll a new map until it `is_ready`."""
 
     roles = visibility.MAPPERS

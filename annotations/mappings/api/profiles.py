@@ -14,13 +14,12 @@ from rest_framework.response import Response
 
 from annotations.jobs.api import JobSerializer
 from annotations.mappings import classifications, profiles
-from annotations.mappings.api.base import MapPartViewSet, PagingViewSet
-from annotations.mappings.api.maps import chosen, id_field
+from annotations.mappings.api.base import MapPartViewSet
+from annotations.mappings.api.maps import chosen
 from annotations.mappings.models import AssessmentSet, Classification
-from annotations.projects.api.base import validated
+from annotations.projects.api.base import ProjectViewSet, id_field, validated
 from annotations.projects.api.downloads import download, download_schema, table_download
 from annotations.projects.models import Role
-from annotations.projects.pages.listing import FrameRows
 from annotations.terminologies.models import MAX_CODE_LENGTH
 from scoring.io.export import WORKBOOK_TYPE, workbook
 from scoring.mapping.answers import QUALIFIERS, Finding, Rule
@@ -38,7 +37,7 @@ class AnswerRuleSerializer(serializers.Serializer[Any]):
 class ClassificationSerializer(serializers.Serializer[Any]):
     scale = serializers.CharField(max_length=32, default="", allow_blank=True, help_text="A scale's key, or…")
     item = serializers.CharField(max_length=MAX_CODE_LENGTH, default="", allow_blank=True, help_text="…an item's code.")
-    version = id_field(help_text="The classification that you saw, or 0. The response has the new one.")
+    version = id_field(min_value=0, help_text="The classification that you saw, or 0. The response has the new one.")
     rules = serializers.ListField(child=AnswerRuleSerializer(), max_length=MAX_RULES)
 
 
@@ -92,7 +91,7 @@ class Scales(MapPartViewSet):
     filter_backends = []
 
     def list(self, request: Request, **kwargs: Any) -> Response:
-        return self.paged([asdict(each) for each in classifications.scales_of(self.map)])
+        return self.page_of([asdict(each) for each in classifications.scales_of(self.map)])
 
     @extend_schema(request=ClassificationSerializer, responses=ClassificationSerializer)
     def create(self, request: Request, **kwargs: Any) -> Response:
@@ -103,7 +102,7 @@ class Scales(MapPartViewSet):
         return Response(ClassificationSerializer(vars(saved) | {"version": saved.pk}).data, 201)
 
 
-class AssessmentSets(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, PagingViewSet):
+class AssessmentSets(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, ProjectViewSet):
     """Sets of assessments, loaded as imports of the kind `assessments`. Each look at their profiles is audited."""
 
     roles = [Role.RESEARCHER]
@@ -130,7 +129,7 @@ class AssessmentSets(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.De
     @extend_schema(responses=ResidentSerializer(many=True))
     @action(["GET"], detail=True, filter_backends=[])
     def residents(self, request: Request, **kwargs: Any) -> Response:
-        return self.paged(FrameRows(profiles.residents(self.member, self.get_object())))
+        return self.page_of(profiles.residents(self.member, self.get_object()))
 
     @extend_schema(responses=OpenApiTypes.OBJECT, operation_id="assessments_profile_retrieve")
     @action(["GET"], detail=True, url_path="residents/<int:number>")
@@ -150,7 +149,7 @@ class AssessmentSets(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.De
     @action(["GET"], detail=True, filter_backends=[])
     def unused(self, request: Request, **kwargs: Any) -> Response:
         """The items that could not be used, and why."""
-        return self.paged(FrameRows(profiles.unused_items(self.get_object())))
+        return self.page_of(profiles.unused_items(self.get_object()))
 
     @download_schema()
     @action(["GET"], detail=True)

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from annotations.mappings import differences, exchange, upgrades, visibility
+from annotations.mappings import differences, exchange, steps, upgrades, visibility
 from annotations.mappings.differences import Outcome
 from annotations.mappings.forms import ApplyFileForm, PublishForm, UpgradeForm
 from annotations.mappings.views.lookup import find_map
@@ -17,8 +17,6 @@ from annotations.projects.pages.forms import errors_into, posted
 from annotations.projects.pages.listing import listing
 from scoring.io.maps import EXPORTS
 from scoring.mapping.upgrade import ChangeKind
-
-MAX_LISTED = 20
 
 
 @requires(*visibility.MAPPERS)
@@ -36,9 +34,16 @@ def exports(request: HttpRequest, member: Membership, map_id: int) -> HttpRespon
         "formats": EXPORTS,
         "counts": visibility.counts(member, map),
         "listing": listing(request, versions, search=["note"], sorts={"number": "number"}, default="-number"),
-        "files": map.imports.defer("links")[:MAX_LISTED],
+        "file_count": map.imports.count(),
     }
     return render(request, "mappings/exports.html", context)
+
+
+@requires(Role.CURATOR)
+def files(request: HttpRequest, member: Membership, map_id: int) -> HttpResponse:
+    map, sorts = find_map(member, map_id), {"read": "pk", "name": "title"}
+    found = listing(request, map.imports.defer("links"), search=["title"], sorts=sorts, default="-read")
+    return render(request, "mappings/files.html", {"map": map, "listing": found})
 
 
 @requires(Role.CURATOR)
@@ -50,7 +55,7 @@ def difference(request: HttpRequest, member: Membership, map_id: int, file_id: i
         count = step.item_count if step else 0
         undo = " Undo, in the workbench, takes it back." if step else ""
         messages.success(request, f"The file changed {count:,} item{pluralize(count)}.{undo}")
-        return redirect(map.url("exports"))
+        return redirect(file if count == steps.MAX_ITEMS else map.url("exports"))
     found = differences.differences(file)
     rows = pl.DataFrame(
         [each.row() for each in found], dict.fromkeys(["code", "label", "outcome", "now", "in_file"], pl.String)
@@ -63,6 +68,7 @@ def difference(request: HttpRequest, member: Membership, map_id: int, file_id: i
         "counts": {outcome.value: sum(each.outcome == outcome for each in found) for outcome in Outcome},
         "lacks_perspectives": map.to_icf
         and any(not (k.no_map or k.perspective) for each in found for k in each.in_file.links),
+        "per_step": steps.MAX_ITEMS,
         "outside": sum(not each.is_item for each in found),
     }
     return render(request, "mappings/difference.html", context)
@@ -75,8 +81,10 @@ def releases(request: HttpRequest, member: Membership, map_id: int) -> HttpRespo
     if form.is_valid():
         with errors_into(form):
             return redirect(upgrades.start_upgrade(member, map, **form.cleaned_data))
-    earlier = map.upgrades.select_related("old", "new").defer("changes")[:MAX_LISTED]
-    context = {"map": map, "form": form, "upgrades": earlier, "counts": visibility.counts(member, map)}
+    earlier = map.upgrades.select_related("old", "new").defer("changes")
+    names = [f"{release}__{field}" for release in ("old", "new") for field in ("title", "version")]
+    found = listing(request, earlier, search=names, sorts={"started": "pk"}, default="-started")
+    context = {"map": map, "form": form, "listing": found, "counts": visibility.counts(member, map)}
     return render(request, "mappings/upgrades.html", context)
 
 

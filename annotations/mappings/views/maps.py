@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import polars as pl
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,6 +14,7 @@ from annotations.mappings.forms import AssignForm, SettingsForm, StartForm
 from annotations.mappings.models import State
 from annotations.mappings.summaries import summary
 from annotations.mappings.views.lookup import find_map
+from annotations.mappings.views.profiles import LATEST_SETS
 from annotations.projects.access import requires
 from annotations.projects.models import Membership, Role
 from annotations.projects.pages.forms import errors_into, posted
@@ -23,7 +25,6 @@ from scoring.mapping.links import NoMapReason, Perspective, Relation
 from scoring.mapping.suggestions import RANKERS
 
 MAX_UNDOS = 50  # that are still there after the page is loaded again
-MAX_SETS = 50
 MAX_LISTED_WHOLE = 1000  # a longer list opens at what waits, since it loads a part at a time
 
 
@@ -38,7 +39,7 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
         context = {"listing": found, "rows": [(map, summary(member, map)) for map in found.page]}
         context["word_vectors"] = member.project.word_vectors.all()
     if member.has(*profiles.LISTERS):
-        context["sets"] = profiles.assessment_sets(member)[:MAX_SETS]
+        context["sets"] = profiles.assessment_sets(member)[:LATEST_SETS]
     return render(request, "mappings/index.html", context)
 
 
@@ -129,10 +130,12 @@ def dashboard(request: HttpRequest, member: Membership, map_id: int) -> HttpResp
         "roc": charts.confidence_roc(found.accuracy) if found.accuracy.curve else None,
         "reach": charts.icf_reach(found.reach) if map.to_icf else None,
     }
+    sections = pl.DataFrame(figures.sections(member, map), infer_schema_length=None)
+    sorts = {name: name for name in ("section", "progress", "settled", "coverage")}
     context = {
         "map": map,
         "counts": visibility.counts(member, map),
-        "sections": figures.sections(member, map),
+        "listing": listing(request, sections, search=["section"], sorts=sorts, per_page=25) if len(sections) else None,
         "figures": found,
         "charts": drawn,
         "curators": member.project.memberships.holding(Role.CURATOR).select_related("user"),

@@ -20,6 +20,7 @@ from annotations.projects.pages.forms import errors_into, posted
 from annotations.projects.pages.listing import listing
 from scoring.mapping.answers import QUALIFIERS
 
+LATEST_SETS = 5
 _SCALE_COLUMNS = {
     **dict.fromkeys(["key", "answers", "items"], pl.String),
     **dict.fromkeys(["item_count", "used", "open", "overrides"], pl.Int64),
@@ -50,7 +51,7 @@ def scales(request: HttpRequest, member: Membership, map_id: int) -> HttpRespons
         "listing": listing(request, rows, search=["answers", "items"], sorts=sorts, default="-used", per_page=25),
         "has_scales": bool(found),
         "to_classify": sum(bool(each.used and each.open_answers) for each in found),
-        "sets": profiles.assessment_sets(member).filter(map=map) if member.has(*profiles.LISTERS) else (),
+        "sets": profiles.assessment_sets(member).filter(map=map)[:LATEST_SETS] if member.has(*profiles.LISTERS) else (),
     }
     return render(request, "mappings/scales.html", context)
 
@@ -78,6 +79,13 @@ def scale(request: HttpRequest, member: Membership, map_id: int, key: str) -> Ht
     labels = dict(sorted(items, key=lambda each: each[0] not in shown.used))
     context = {"map": map, "classified": shown, "form": form, "item": item, "label": labels.get(item), "labels": labels}
     return render(request, "mappings/scale.html", context | {"inherited": shown.rules if item else ()})
+
+
+@requires(*profiles.LISTERS)
+def sets(request: HttpRequest, member: Membership) -> HttpResponse:
+    rows, sorts = profiles.assessment_sets(member), {"loaded": "pk", "name": "title"}
+    found = listing(request, rows, search=["title", "map__title"], sorts=sorts, default="-loaded")
+    return render(request, "mappings/sets.html", {"listing": found})
 
 
 def _find_set(member: Membership, set_id: int) -> AssessmentSet:

@@ -37,7 +37,7 @@ def read_map(
 ) -> MapFile:
     """Read a map, whose format is recognised from its content.
 
-    Given a release, that side's codes become the release's own, and rows with other codes are rejected.
+    Given a release, that side's codes become the release's own, and rows with other or retired codes are rejected.
     """
     file, metadata = _files(path)
     parsed = fhir.read(file) if fhir.recognises(file) else _read_table(file, metadata, options)
@@ -109,7 +109,7 @@ def _resolved(rows: Rows, side: str, release: Terminology | None, parsed: Parsed
     codes = resolve(set(written.values()) - {""}, release, parsed.prefixes)
     used = release.concepts.filter(pl.col("code").is_in(list(codes.values())))
     labels: Mapping[str, str] = dict(used.select("code", "label").iter_rows())
-    parsed.report.warn_about(f"Retired {side} concepts", used.filter(~pl.col("active"))["code"])
+    retired = set(used.filter(~pl.col("active"))["code"])
     resolved = {}
     for row, link in rows.items():
         code = codes.get(written[row])
@@ -120,6 +120,9 @@ def _resolved(rows: Rows, side: str, release: Terminology | None, parsed: Parsed
             if written[row].isdigit() and any("0" * zeros + written[row] in release for zeros in range(1, 9)):
                 reason += " A spreadsheet has probably dropped its leading zeros. Export that column as text."
             parsed.report.reject_row(file, row, reason)
+        elif code in retired:
+            remedy = "Import the file into a map of the release that it was made for, and upgrade that map."
+            parsed.report.reject_row(file, row, f"The {side} code {written[row]} is retired. {remedy}")
         elif side == "source":
             resolved[row] = replace(link, source_code=code, source_label=link.source_label or labels[code])
         else:

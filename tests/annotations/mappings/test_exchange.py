@@ -1,6 +1,6 @@
 import pytest
 
-from annotations.mappings import visibility
+from annotations.mappings import steps, visibility
 from annotations.mappings.models import Decision
 from scoring.io.maps import EXPORTS
 
@@ -66,6 +66,18 @@ def test_an_import_is_no_way_round_review(make_map, bench_of, curator, bring):
     apply(bench, bring(bench, "links.csv", b"source_code,target_code\nB0200,b230\n"))
     assert (bench.item("B0200")["state"], bench.exported()) == ("proposed", [])
     assert bench.send("B0200", "confirm").status_code == 400
+
+
+@pytest.mark.parametrize("review", ["none", "second"])
+def test_a_large_file_goes_in_a_step_at_a_time(make_map, bench_of, curator, bring, monkeypatch, review):
+    monkeypatch.setattr(steps, "MAX_ITEMS", 2)
+    bench = bench_of(curator, make_map(review=review))
+    file = bring(bench, "links.csv", b"source_code,target_code\nB0100,b230\nB0200,b230\nB1000,b210\n")
+    page = bench.map.imports.get().get_absolute_url()
+    rest = bench.client.post(page, {"revision": 0}, format="multipart", follow=True)
+    assert rest.context["counts"] == {"new": 1, "different": 0, "same": 2}
+    assert apply(bench, file, overwrite=True).json()["step"]["item_count"] == 1
+    assert apply(bench, file, overwrite=True).json() == {"step": None}
 
 
 def test_a_published_version_never_changes(bench):

@@ -1,10 +1,11 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from sklearn.metrics import roc_auc_score
 
 from annotations.mappings import suggestions
-from annotations.mappings.models import Map
+from annotations.mappings.models import Map, MapImport, Upgrade
 from scoring.errors import InputError, ModelUnavailableError
 
 PAGES = ("workbench", "dashboard", "exports", "upgrades", "scales", "settings")
@@ -135,3 +136,18 @@ def test_a_map_learns_from_another(bench, icf_map, make_map, release):
     assert make_map(learn_from=[icf_map]).items.get(code="B0200").suggestions.rows[0]["code"] == "d450"
     with pytest.raises(InputError, match="other terminologies"):
         make_map(target=release, learn_from=[icf_map])
+
+
+def test_sections_sets_files_and_upgrades_can_be_searched(assessment_set, client_of, join):
+    client, map = client_of(join("both", "curator", "researcher")), assessment_set.map
+    MapImport.objects.create(map=map, title="ward.csv", source=map.source, target=map.target, links=[])
+    Upgrade.objects.create(map=map, side="source", old=map.source, new=map.target)
+    pages = {
+        map.url("dashboard"): "hearing",
+        map.url("files"): "ward",
+        map.url("upgrades"): map.target.title,
+        reverse("mappings:sets", args=[map.project_id]): assessment_set.title,
+    }
+    for url, word in pages.items():
+        assert "1–1 of 1" in client.get(url, {"q": word}).text, url
+        assert "Nothing matches" in client.get(url, {"q": "xylophone"}).text, url

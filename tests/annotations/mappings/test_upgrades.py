@@ -67,5 +67,24 @@ def test_a_new_target_offers_successors_and_heeds_decisions_made_since_the_previ
     item = bench.item("q2")
     assert (bench.targets("q2"), item["notices"][0]["replacements"][0]["code"]) == (["t2"], "t9")
     assert bench.send("q2", "approve", "t2").status_code == 400
+    assert bench.send("q2", "keep").status_code == 400
+    bench.bulk("keep")
+    assert "q2, q4" in bench.post("versions/").json()["message"]
     bench.do("q2", "approve", "t9")
     assert bench.codes(show="recheck") == ["q4"]
+
+
+def test_an_undo_cannot_bring_a_retired_target_into_a_version(bench, terms, run_jobs):
+    moved_off = bench.do("q2", "approve", "t4")
+    bench.post(preview(bench, "target", terms("Codes 2", t1="Hearing", t3="Eating", t4="Sleep"), run_jobs) + "apply/")
+    run_jobs()
+    bench.undo(moved_off)
+    assert bench.post("versions/").json()["message"].endswith("q2.")
+
+
+def test_a_files_rows_on_retired_concepts_are_rejected(terms, make_map, load, curator, tmp_path):
+    source = terms("Form", retired=["q3"], q1="Hearing", q2="Walking", q3="Eating")
+    map = make_map(source, terms("Codes", retired=["t2"], t1="Hearing", t2="Walking"))
+    (tmp_path / "links.csv").write_text("source_code,target_code\nq1,t1\nq2,t2\nq3,t1\n")
+    upload = load(curator, "map", tmp_path / "links.csv", target=map)
+    assert ([link["source_code"] for link in upload.result.links], upload.report["rejected"]) == (["q1"], 2)

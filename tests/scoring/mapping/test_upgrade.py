@@ -93,3 +93,13 @@ def test_hpo_2020_to_2025(reference_data):
     retired = by_code(preview_upgrade(links, old, new, Side.TARGET), ChangeKind.RETIRED)
     assert retired.keys() == {link.target_code for link in links} - set(new.concepts.filter("active")["code"])
     assert sum(bool(change.replacements) for change in retired.values()) > 0.9 * len(retired)
+
+
+def test_an_item_asked_in_another_frame_is_offered_by_its_topic():
+    def form(**labels):
+        return Terminology.of(Concept(code, label, section="Function") for code, label in labels.items())
+
+    kept = {"k1": "Eating (Discharge goal)", "k2": "Walking (Discharge goal)", "k3": "Preference for performing arts"}
+    old = form(gone="Eating: self-performance", **kept)
+    [change] = preview_upgrade([], old, form(**kept), Side.SOURCE).changes
+    assert [(each.code, each.reason) for each in change.replacements] == [("k1", "similar topic")]
