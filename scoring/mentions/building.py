@@ -43,10 +43,12 @@ def _with_doubts(entries: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
 
     routine = among(dict(read_list("classes"))["routine"])
     several = among([short for short, longs in read_list("abbreviations") if len(longs) > 1])
-    usual = (_col("origin") == Origin.ABBREVIATION).any().over("exact", "concept")
+    reading = pl.struct("exact", "concept")
+    usual = reading.is_in(entries.filter(_col("origin") == Origin.ABBREVIATION).select(reading).to_series().implode())
+    short = _col("letters") <= pl.when(_col("origin").is_in([Origin.SYNONYM, Origin.RELATED])).then(3).otherwise(2)
     doubt = (
         pl.when(~usual & routine).then(Doubt.UNUSUAL.value)
-        .when(several | (~usual & _col("two_letters"))).then(Doubt.AMBIGUOUS.value)
+        .when(several | (~usual & short)).then(Doubt.AMBIGUOUS.value)
         .otherwise(Doubt.NONE.value)
     )  # fmt: skip
     others = entries.filter(~_col("acronym")).with_columns(doubt=Doubt.NONE.value)
@@ -107,7 +109,7 @@ def _build(terminology: Terminology, roots: tuple[str, ...], folder: Path) -> No
     entries = _without_activities(_validated(pl.concat(part.entries for part in parts), names), concepts)
     entries = _with_doubts(_with_substances(entries, terminology, concepts["concept"]), vocabulary)
     entries = entries.sort("key", "concept", "origin", "negated", "name", "exact", "slot", "name_traits")
-    distinct = pl.struct("exact", "concept", "negated", "acronym", "before", "after").is_first_distinct()
+    distinct = pl.struct("exact", "concept", "negated", "acronym", "joined", "before", "after").is_first_distinct()
     entries.filter(distinct).write_ipc(folder / "entries.arrow", compression="lz4")
     np.save(folder / "pairs.npy", pl.Series(np.concatenate([part.pairs for part in parts])).unique().to_numpy())
     lemmas = pl.Series(sorted({lemma for part in parts for lemma in part.lemmas}))

@@ -148,8 +148,10 @@ def _liberties() -> pl.Expr:
 def _is_ill_joined(trusted: pl.Expr) -> pl.Expr:
     """Whether what stands between the words shows that they do not belong together as the name has them."""
     in_order = _same("ordered")
+    # Outside an examination, items with no "and" or "or" share nothing: "renal disease, hypertension".
+    enumerated = ~crosses(s.CONJUNCTION) & ~_col("observed")
     listed = (
-        pl.when(crosses(s.COORDINATED)).then(~in_order & crosses(s.COMMA))
+        pl.when(crosses(s.COORDINATED)).then(crosses(s.COMMA) & (~in_order | enumerated))
         .when(crosses(s.CONJUNCTION)).then(~in_order | ~_col("joined"))
         .when(crosses(s.COMMA | s.BRACKET)).then(~in_order | _col("joined") | (_LIKENESS > Match.INFLECTION))
         .otherwise(False)

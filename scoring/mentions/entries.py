@@ -62,7 +62,7 @@ def encode(names: pl.DataFrame, vocabulary: v.Vocabulary) -> Encoded:
             "name_traits": hashes.pop("traits"),
             "size": sizes.astype(np.int8),
             "acronym": alone & tokens.has(v.ACRONYM, word) & (tokens.length(word) <= LONGEST_ACRONYM),
-            "two_letters": alone & (tokens.length(word) <= 2),
+            "letters": tokens.length(word).clip(max=LONGEST_ACRONYM).astype(np.int8),  # of use for an acronym
             "prepositional": count(tokens.has(v.PREPOSITION))[usable] > 0,
             "joined": count(tokens.has(v.CONJUNCTION))[usable] > 0,
             "before": beside(tokens.bounds[:-1][usable]),

@@ -18,6 +18,7 @@ from scoring.terminology import Terminology
 # Keeping a phrase raises F1 when its precision is above about half the F1 already reached.
 LEAST_PRECISION = 0.35
 USUAL_PRECISION = 0.8  # counts as one more note, so that a single oversight in the labels stops no phrase
+LEAST_REPEATED = 20  # phrases that were wrong in one note and also found in another
 LEAST_ATTESTED = 5  # concepts found under an ancestor
 LEAST_MATCHES = 10  # of one kind
 LONGEST_ALIAS = 8  # content words
@@ -64,10 +65,23 @@ def _aliases(usual: dict[str, tuple[str, ...]], negated: frozenset[str] = frozen
     return tuple(Alias(phrase, code, phrase in negated) for phrase, codes in sorted(usual.items()) for code in codes)
 
 
+def _benefit_of_doubt(rates: pl.DataFrame) -> float:
+    """The precision of the extra note. It is low where the labels are so consistent that one error foretells more.
+
+    A phrase that is wrong in its only note is then rated at how often a phrase wrong in one note is right in another.
+    """
+    right, notes = _col("right"), _col("notes")
+    repeated = rates.filter(notes > 1, right < notes).select(wrong=1 - right / notes, elsewhere=right / (notes - 1))
+    if repeated.height < LEAST_REPEATED:
+        return USUAL_PRECISION
+    return min(USUAL_PRECISION, 2 * float(np.average(repeated["elsewhere"], weights=repeated["wrong"])))
+
+
 def _mostly_wrong(found: pl.DataFrame) -> list[str]:
     by_note = found.group_by("phrase", "note_id").agg(_col("right").mean())
-    rates = by_note.group_by("phrase").agg((_col("right").sum() + USUAL_PRECISION) / (pl.len() + 1))
-    return sorted(rates.filter(_col("right").round(6) < LEAST_PRECISION)["phrase"])
+    rates = by_note.group_by("phrase").agg(_col("right").sum(), notes=pl.len())
+    precision = (_col("right") + _benefit_of_doubt(rates)) / (_col("notes") + 1)
+    return sorted(rates.filter(precision.round(6) < LEAST_PRECISION)["phrase"])
 
 
 def _redirected(found: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:

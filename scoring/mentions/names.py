@@ -33,7 +33,7 @@ class Doubt(IntEnum):
     """How far an acronym can be believed to mean a concept."""
 
     NONE = 0
-    AMBIGUOUS = 1  # it has several common meanings, or just two letters, so the note must support it
+    AMBIGUOUS = 1  # it has several common meanings, or is short and uncommon, so the note must support it
     UNUSUAL = 2  # it nearly always means something else
 
 

@@ -27,7 +27,7 @@ RULES = {
     "closer match": "Another concept has an alias or a name that is closer to the phrase.",
     "longer match": "The phrase is part of a longer mention, or of a set phrase that means something else.",
     "words taken": "These scattered words do not belong together here.",
-    "unsupported": "The acronym has other meanings, and too little in the note is related to this one.",
+    "unsupported": "The acronym may have other meanings, and too little in the note is related to this one.",
     "pruned": "The mention had more than five candidates, and this was the least connected.",
 }
 _RULE = pl.Enum(list(RULES))

@@ -95,3 +95,16 @@ def test_learning_leaves_out_a_kind_of_concept_that_is_never_labelled(make_termi
     notes = as_notes(f"Fever. {'. '.join(drugs[:5])}.")
     corrections = learn(terminology, MentionOptions(), notes, labelled(notes, (0, "Fever", "Fever")))
     assert codes("Warfarin and cough.", terminology=terminology, corrections=corrections) == ["Cough"]
+
+
+@pytest.mark.parametrize(("consistent", "expected"), [(True, []), (False, ["Cough"])])
+def test_one_error_stops_a_phrase_only_where_labels_are_consistent(
+    make_terminology, as_notes, codes, consistent, expected
+):
+    signs = [f"Sign {number}" for number in range(10, 35)]
+    terminology = make_terminology(" | ".join(["Fever", "Cough", *signs]))
+    text = f"Fever. {'. '.join(signs)}."
+    notes = as_notes(text, text, "Cough.")
+    labels = labelled(notes, *((0, name, name) for name in ["Fever", *([] if consistent else signs)]))
+    corrections = learn(terminology, MentionOptions(), notes, labels)
+    assert codes("Cough.", terminology=terminology, corrections=corrections) == expected

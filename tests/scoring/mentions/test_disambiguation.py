@@ -124,14 +124,14 @@ def test_the_papers_three_rules(pipeline):
         Concept("oxy", "Oxycodone"),
         Concept("entire", "Entire left foot", synonyms=["Left foot"]),
         Concept("structure", "Structure of left foot", synonyms=["Left foot"]),
-        Concept("accident", "Road traffic accident", synonyms=["RTA"]),
-        Concept("unrelated", "Kidney disorder", synonyms=["RTA"]),
+        Concept("vertigo", "Benign paroxysmal positional vertigo", synonyms=["BPPV"]),
+        Concept("unrelated", "Kidney disorder", synonyms=["BPPV"]),
     ]
     edges = [Edge("brand", substance, TRADE_NAME_OF, EdgeKind.ADDITIONAL) for substance in ("apap", "oxy")]
     finder = Finder(Terminology.of(concepts, edges), MentionOptions(pipeline=pipeline))
-    text = "Percocet for the left foot after an RTA."
+    text = "Percocet for the left foot after BPPV."
 
-    assert finder.explain(text).filter("chosen")["code"].to_list() == ["apap", "oxy", "structure", "accident"]
+    assert finder.explain(text).filter("chosen")["code"].to_list() == ["apap", "oxy", "structure", "vertigo"]
     removed = {code: rule for code, rule in fates(finder, text).items() if rule}
     assert removed == {"brand": "trade name", "entire": "structure of", "unrelated": "abbreviation validation"}
     assert set(removed.values()) <= set(RULES)

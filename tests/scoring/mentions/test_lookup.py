@@ -116,3 +116,24 @@ def test_the_embedding_pass_finds_what_the_dictionary_misses(encoder, make_termi
     assert found.select("text", "code", "match").rows()[1:] == [
         ("trouble swallowing", "Difficulty swallowing", "meaning")
     ]
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "expected"),
+    [
+        ("Hereditary ataxia | Ataxia", "an autosomal recessive ataxia", ["Hereditary ataxia"]),
+        ("Hereditary ataxia | Ataxia", "a genetic ataxia", ["Hereditary ataxia"]),
+        ("Familial goiter | Goiter", "a dominant goiter", ["Goiter"]),
+        ("Familial goiter | Goiter", "goiter in the family", ["Goiter"]),
+        ("Motor disorders", "involved in a motor vehicle accident", []),
+        ("Aortic arch syndromes", "the aortic arch", []),
+        ("Renal hypertension | Hypertension", "renal disease, hypertension", ["Hypertension"]),
+        ("Arm pain | Arm weakness | Weakness", "EXAM: arm pain, weakness", ["Arm pain", "Arm weakness"]),
+        ("Salt water loss; Salt/water loss", "salt/water loss", ["Salt water loss"]),
+        ("Pendred syndrome; PDS", "Closed with PDS.", []),
+        ("Pendred syndrome; PDS", "Pendred syndrome was found. PDS is rare.", ["Pendred syndrome"] * 2),
+        ("Deep vein thrombosis; DVT", "Known DVT.", ["Deep vein thrombosis"]),
+    ],
+)
+def test_a_name_is_stretched_only_as_far_as_it_keeps_its_meaning(make_terminology, codes, names, text, expected):
+    assert codes(text, terminology=make_terminology(names)) == expected
