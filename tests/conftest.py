@@ -138,3 +138,8 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("SIMWEB_TEST_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"No test may skip: {report.longrepr}"
     return report
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A file's bytes make an unreadable id, and an archive's hold the time, on which parallel workers would differ."""
+    return argname if isinstance(val, bytes) else None
