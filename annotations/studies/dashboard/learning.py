@@ -15,6 +15,7 @@ from scoring.stats.estimate import Estimate, to_json
 from scoring.stats.learned import LearnedModel, learn
 from scoring.stats.scores import JudgedPairs
 
+REFIT_SHARE = 0.002
 NOT_YET = LearnedModel(Estimate.undefined("A worker is fitting the model."))
 
 
@@ -42,10 +43,17 @@ def refit(run: Run, study_id: int, maybe: str, rule: str, required: int, pool: s
         Fit.objects.update_or_create(study=study, policy=_key(policy, pool), defaults=fitted)
 
 
+def _is_current(study: Study, fit: Fit) -> bool:
+    """A small study is refitted after every change. A large one, whose fit takes seconds, waits for a few."""
+    enough = max(1, int(fit.model["auc"]["n"] * REFIT_SHARE))
+    newer_ratings = study.ratings.filter(revision__gt=fit.revision).order_by()[:enough]
+    return study.revision - fit.revision < enough and newer_ratings.count() < enough
+
+
 def latest_model(study: Study, choice: Choice) -> tuple[LearnedModel, bool]:
-    """The last fit, and whether it has seen every rating. If it has not, a new one is asked for."""
+    """The last fit, and whether it is current. If it is not, a new one is asked for."""
     fit = study.fits.filter(policy=_key(choice.policy, choice.pool)).first()
-    current = fit is not None and fit.revision >= study.revision
+    current = fit is not None and _is_current(study, fit)
     if not current:
         arguments = {"study_id": study.pk, "pool": choice.pool, **to_json(choice.policy)}
         enqueue(refit, study.project, f"Learn from the ratings of “{study}”", **arguments)

@@ -82,20 +82,21 @@ _computing = threading.Lock()
 def current(study: Study, choice: Choice, *, patient: bool = False) -> Computed:
     """The figures, worked out once for everyone who asks.
 
-    While ratings pour in, a `patient` caller takes figures that are a moment old, so that open dashboards together
-    never use more than a third of the server's time.
+    While ratings pour in, a `patient` caller takes figures that are a moment old. So open dashboards together use at
+    most a quarter of the server's time, and never queue up on the threads that raters need.
     """
     if choice.analysis:
         return Computed(None, get_object_or_404(study.analyses, number=choice.analysis).results)
+    key = study.uid, choice
+    if patient and (recent := _computed.get(key)) and (_computing.locked() or time.monotonic() < recent.fresh_until):
+        return recent
     with _computing:
-        known, started = _computed.pop((study.uid, choice), None), time.monotonic()
-        if not (known and patient and started < known.fresh_until):
-            version = version_of(study.project_id, study.pk)
-            if known is None or known.version != version:
-                study.refresh_from_db()  # so that the figures are no older than their version
-                known = Computed(version, compute(study, choice, *learning.latest_model(study, choice)))
-                known.fresh_until = started + max(0.5, 3 * (time.monotonic() - started))
-        _computed[study.uid, choice] = known
+        known, version, started = _computed.get(key), version_of(study.project_id, study.pk), time.monotonic()
+        if known is None or known.version != version:
+            study.refresh_from_db()  # so that the figures are no older than their version
+            known = _computed[key] = Computed(version, compute(study, choice, *learning.latest_model(study, choice)))
+            known.fresh_until = started + max(0.5, 4 * (time.monotonic() - started))
+        _computed.move_to_end(key)
         if len(_computed) > KEPT:
             _computed.popitem(last=False)
         return known
