@@ -58,11 +58,15 @@ class Decisions:
         """`pairs` less the rejected ones, plus the targets of like items, with `SIGNALS` and the `teacher` item.
 
         A vote is a correction when its target was not the teacher's best `match`, so the evidence had missed something.
+        Where it was, and this item's best is another, the evidence tells the two items apart, and the vote is dropped.
         `place` is the target's place among its teacher's, where the main one is 0.
         """
         best = pairs.group_by("item").agg(best=pl.col("target").get(pl.col("match").arg_max()))
         approved = self.approved.with_columns(place=pl.int_range(pl.len()).over("item"))
         votes = self._votes(approved.join(best, on="item", how="left"))
+        own_best = votes["item"].replace_strict(best["item"], best["best"], default=None)
+        told_apart = ~pl.col("kin") & (pl.col("target") == pl.col("best")) & (pl.col("target") != own_best)
+        votes = votes.filter(~told_apart.fill_null(value=False))
         voted = votes.group_by("item", "target").agg(
             voted=pl.col("likeness").max(),
             corrected=pl.col("likeness").filter(pl.col("target") != pl.col("best")).max(),

@@ -154,6 +154,13 @@ class TestFeedback:
         rows = suggest(terms("Hearing", "Hearing aid"), icf, feedback=Feedback(approved=[("S1", "e1251")]))
         assert first(rows)["target_code"] == "b230"
 
+    def test_nor_does_an_item_that_differs_by_one_word(self, encoder):
+        icf = Terminology.of([Concept("b1440", "Short-term memory"), Concept("b1441", "Long-term memory")])
+        items = terms("Staff view: short-term memory", "Staff view: long-term memory")
+        rows = suggest(items, icf, feedback=Feedback(approved=[("S1", "b1441")]))
+        assert first(rows)["target_code"] == "b1440"
+        assert not rows.filter(source_code="S0")["why"].str.contains("Approved").any()
+
     def test_a_rejection_is_never_offered_again_and_sinks_for_siblings(self):
         before = first(suggest(self.SOURCE, ICF, LEXICAL), "S1")["target_code"]
         rows = suggest(self.SOURCE, ICF, LEXICAL, feedback=Feedback(rejected=[("S0", before)]))
