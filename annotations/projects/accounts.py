@@ -1,5 +1,6 @@
 """Accounts: the first administrator, password links, deactivation and API tokens."""
 
+from axes.utils import reset as unlock
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
 from django.urls import reverse
@@ -41,6 +42,14 @@ def password_path(administrator: User, user: User) -> str:
     audit.record(administrator, "made password link", user.username)
     key = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("password_reset_confirm", args=[key, default_token_generator.make_token(user)])
+
+
+@transaction.atomic
+def recover(user: User) -> None:
+    """After a password reset: lift any lock-out, and revoke the tokens that someone else may have made."""
+    unlock(username=user.username)
+    AuthToken.objects.filter(user=user).delete()
+    audit.record(user, "reset password", user.username)
 
 
 @transaction.atomic

@@ -83,8 +83,11 @@ def serve(host: str, port: int, long_workers: int, greet: Callable[[str], None])
             max_request_body_size=settings.MAX_UPLOAD_BYTES,
             clear_untrusted_proxy_headers=not settings.BEHIND_TLS_PROXY,
         )
-        name = settings.HOST_NAMES[0] if settings.HOST_NAMES else f"[{host}]" if ":" in host else host
-        address = f"https://{name}" if settings.BEHIND_TLS_PROXY else f"http://{name}:{listener.getsockname()[1]}"
+        local, port = f"[{host}]" if ":" in host else host, listener.getsockname()[1]
+        name = settings.HOST_NAMES[0] if settings.HOST_NAMES else local
+        address = f"https://{name}" if settings.BEHIND_TLS_PROXY else f"http://{name}:{port}"
+        if settings.BEHIND_TLS_PROXY:
+            print(f"Listening for the proxy on {local}:{port}", flush=True)
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
         with _workers(long_workers):

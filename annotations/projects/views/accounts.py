@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -39,6 +40,12 @@ def reset_password(request: HttpRequest) -> HttpResponse:
     if not settings.EMAIL_HOST:
         return render(request, "registration/password_reset_no_email.html")
     return auth_views.PasswordResetView.as_view()(request)  # type: ignore[return-value]
+
+
+class ChoosePassword(auth_views.PasswordResetConfirmView):
+    def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
+        accounts.recover(form.user)
+        return super().form_valid(form)
 
 
 def _account_page(request: HttpRequest, form: ProfileForm, new_token: str = "") -> HttpResponse:

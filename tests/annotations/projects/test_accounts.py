@@ -90,6 +90,15 @@ def test_an_administrator_resets_a_password_by_link(administrator, physician, cl
     assert sign_in("another long phrase").status_code == 302
 
 
+def test_a_reset_lifts_the_lock_out_and_revokes_tokens(administrator, physician, sign_in):
+    _, token = accounts.create_token(physician.user)
+    for _ in range(8):
+        sign_in("forgotten")
+    administrator.user.refresh_from_db()
+    choose_password(accounts.password_path(administrator.user, physician.user))
+    assert (sign_in("another long phrase").status_code, with_token(token).status_code) == (302, 401)
+
+
 def test_a_password_is_reset_by_mail(physician, sign_in, settings, mailoutbox, client):
     assert "sends no e-mail" in client.get(reverse("password_reset")).text
     settings.EMAIL_HOST = "localhost"
