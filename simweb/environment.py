@@ -4,7 +4,9 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import platformdirs
 from filelock import FileLock, Timeout
@@ -63,3 +65,16 @@ def number(name: str, default: int) -> int:
 
 def words(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
+
+
+def time_zone(name: str) -> str:
+    value = os.environ.get(name) or "UTC"
+    try:
+        return ZoneInfo(value).key
+    except (KeyError, ValueError, OSError):
+        raise InputError(f"{name} must be a time zone such as Europe/London, not “{value}”.") from None
+
+
+def require_driver(name: str, scheme: str, module: str) -> None:
+    if os.environ.get(name, "").startswith(scheme) and not find_spec(module):
+        raise InputError(f'{name} needs the {module} package. Install simweb with `pip install ".[cluster]"`.')

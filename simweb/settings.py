@@ -71,7 +71,7 @@ ROOT_URLCONF = "simweb.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False
-TIME_ZONE = os.environ.get("SIMWEB_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone("SIMWEB_TIME_ZONE")
 
 # Pages
 
@@ -100,6 +100,7 @@ WHITENOISE_USE_FINDERS = True  # no collectstatic step
 
 # Storage
 
+environment.require_driver("DATABASE_URL", "postgres", "psycopg")
 DATABASES = {
     "default": dj_database_url.config(default=f"sqlite:///{DATA_DIR / 'simweb.sqlite3'}", conn_max_age=None),
 }
@@ -119,6 +120,7 @@ FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True, mode=0o700)
 
 # Jobs
 
+environment.require_driver("CELERY_BROKER_URL", "redis", "redis")
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqlite:///{DATA_DIR / 'broker.sqlite3'}"
 if CELERY_BROKER_URL.startswith("sqlite:"):
     CELERY_BROKER_TRANSPORT = "simweb.broker:Transport"

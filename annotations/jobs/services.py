@@ -10,6 +10,7 @@ from celery import current_app
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from kombu.exceptions import OperationalError as BrokerError
 
 from annotations.jobs.models import Job, Worker
 from annotations.jobs.registry import Task, find_task
@@ -38,6 +39,15 @@ def _send(job: Job) -> None:
         Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(stage=NO_BROKER)
 
 
+def broker_answers() -> bool:
+    try:
+        with current_app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+    except BrokerError:
+        return False
+    return True
+
+
 def enqueue(task: Task, by: Membership | Project, title: str, url: str = "", **arguments: Any) -> Job:
     """Queue `task` with `arguments`, which are ids. A job that a project starts, not a member, is housekeeping.
 
@@ -64,6 +74,7 @@ def locked(jobs: QuerySet[Job]) -> Job | None:
 def end(job: Job, state: Job.State, error: str = "", error_code: str = "") -> None:
     """Give a locked job its last state, and pass the news to its family."""
     job.state, job.error, job.error_code, job.finished, job.claim = state, error, error_code, timezone.now(), None
+    job.progress = None
     job.save()
     if job.parent_id:
         _settle(Job.objects.get(pk=job.parent_id))

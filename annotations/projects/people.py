@@ -1,6 +1,7 @@
 """What owners and administrators do with projects and the people in them."""
 
 import hashlib
+import logging
 import secrets
 from collections.abc import Iterable
 from datetime import timedelta
@@ -17,6 +18,8 @@ from annotations.projects import audit
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Invitation, Membership, Project, Role, User
 from scoring.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 INVITATION_LIFE = timedelta(days=14)
 
@@ -77,7 +80,12 @@ def invite(
         audit.record(owner, "invited person", email or "by link", roles=invitation.roles)
     link = request.build_absolute_uri(reverse("projects:join", args=[secret]))
     text = f"{owner.user} invites you to “{owner.project}”. This link works once, for 14 days:\n\n{link}\n"
-    sent = email and settings.EMAIL_HOST and send_mail("Your invitation to simweb", text, None, [email], True)
+    sent = 0
+    if email and settings.EMAIL_HOST:
+        try:
+            sent = send_mail("Your invitation to simweb", text, None, [email])
+        except OSError as error:  # the owner still gets the link to pass on
+            logger.error("An invitation could not be sent: %r", error)
     return invitation, link, bool(sent)
 
 

@@ -31,6 +31,8 @@ def back_up(path: Path) -> None:
     upgrade.require_current()
     if path.exists():
         raise InputError(f"{path} exists. Choose another name, so that no backup is overwritten.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to write the backup in.")
     with tempfile.TemporaryDirectory(prefix=".simweb-backup-", dir=path.parent) as scratch:
         database, partial = Path(scratch, DATABASE), Path(scratch, "backup.zip")
         # Files are in place before the rows that publish them, so the database goes first. Only a deletion can

@@ -11,6 +11,8 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
 
+from scoring.errors import InputError
+
 # Each database makes the first two for itself, and the rest are sessions and sign-in attempts.
 NOT_COPIED = {"auth", "contenttypes", "admin", "sessions", "axes"}
 BATCH = 2000
@@ -57,7 +59,10 @@ def snapshot(path: Path) -> None:
     """Write the site's database, as it stands at one instant, to a SQLite file. Writers are not held up."""
     if connection.vendor == "sqlite":
         with closing(sqlite3.connect(connection.settings_dict["NAME"])) as live:
-            live.execute("VACUUM INTO ?", [str(path)])
+            try:
+                live.execute("VACUUM INTO ?", [str(path)])
+            except sqlite3.OperationalError as error:
+                raise InputError(f"The database could not be copied: {error}.") from None
         return
     with attached(path) as alias:
         call_command("migrate", database=alias, verbosity=0)

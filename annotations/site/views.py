@@ -1,9 +1,13 @@
+import shutil
+
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from annotations.jobs.models import Queue, Worker
+from annotations.jobs.services import broker_answers
 from annotations.mappings import summaries as maps
 from annotations.projects.access import EVERYONE, requires, signed_in
 from annotations.projects.models import Membership
@@ -11,6 +15,8 @@ from annotations.projects.pages.listing import listing
 from annotations.projects.pages.summary import Summary
 from annotations.site.first_steps import first_steps
 from annotations.studies import summaries as studies
+
+LEAST_FREE_BYTES = 50 * 2**20
 
 
 def _work(member: Membership) -> list[Summary]:
@@ -48,4 +54,5 @@ def ready(request: HttpRequest) -> HttpResponse:
         checks = {"database": True, "workers": served == set(Queue)}
     except DatabaseError:
         checks = {"database": False, "workers": False}
+    checks |= {"broker": broker_answers(), "disk": shutil.disk_usage(settings.DATA_DIR).free > LEAST_FREE_BYTES}
     return JsonResponse(checks, status=200 if all(checks.values()) else 503)

@@ -26,15 +26,17 @@ def _die_with_supervisor() -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.supervised:
         threading.Thread(target=_die_with_supervisor, daemon=True).start()
-    choose_data_dir(arguments.data)
+    folder = choose_data_dir(arguments.data)
     start_django()
     from annotations.jobs.services import WAKE
     from annotations.jobs.worker import JobWorker
-    from annotations.site.upgrade import require_current
+    from annotations.site.upgrade import require_current, require_servers_folder
     from simweb.celery import app
 
     if not arguments.supervised:
         require_current()
+        require_servers_folder()
+        print(f"Working on {arguments.queue} jobs for {folder}. Press Ctrl-C to stop.", flush=True)
     name = arguments.name or f"{arguments.queue}-{os.getpid()}@{socket.gethostname()}"
     worker = JobWorker(name, [arguments.queue])
 

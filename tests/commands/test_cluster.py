@@ -2,7 +2,7 @@ from pathlib import Path
 
 import requests
 
-from tests.sites import Site, eventually
+from tests.sites import Site, command, eventually
 
 QUEUE = """
 import simweb.celery
@@ -37,8 +37,12 @@ def test_jobs_run_side_by_side_and_outlive_the_broker(tmp_path, postgres, redis)
         redis.stop()
         short = queue(site, "tidy")
         assert "broker" in look(site, short, "stage")
+        assert requests.get(f"{site.address}/health/ready/").json()["broker"] is False
         redis.start()
         eventually(lambda: look(site, short) == "done")
+
+        astray = command("worker", "long", "--data", tmp_path / "elsewhere", **site.variables)
+        assert "not the server's data folder" in astray.stderr
 
         (tmp_path / "gate").touch()
         eventually(lambda: look(site, slow) == "done")

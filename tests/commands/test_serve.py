@@ -73,3 +73,9 @@ def test_the_deployment_checks_are_clean_behind_a_proxy(tmp_path):
     variables = {"SIMWEB_DATA_DIR": tmp_path, "SIMWEB_HTTPS": "true", "SIMWEB_HOSTS": "simweb.example.org"}
     checked = command("check", "--deploy", "--fail-level", "WARNING", **variables)
     assert checked.returncode == 0, checked.stderr
+
+
+@pytest.mark.parametrize("setting", [{"SIMWEB_TIME_ZONE": "London"}, {"SIMWEB_IDLE_MINUTES": "1h"}])
+def test_a_wrong_setting_is_named_at_start(tmp_path, setting):
+    refused = command("serve", "--data", tmp_path, "--port", 0, **setting)
+    assert refused.stderr.startswith(f"simweb serve: {next(iter(setting))} must be")

@@ -51,9 +51,7 @@ class Demo:
                 name="Kidney care (sample)",
                 description="Sample terminologies and synthetic notes, with simulated raters and a simulated curator.",
             )
-            self.visitors = {
-                role: self._member(role.value, f"Demo {role}", role) for role in Role
-            }
+            self.visitors = {role: self._member(role.value, f"Demo {role}", role) for role in Role}
             self.raters = [
                 self._member(f"rater-{mark.lower()}", f"Simulated rater {mark}", Role.PHYSICIAN, is_simulated=True)
                 for mark in "AB"
