@@ -21,7 +21,7 @@ from scoring.stats.consensus import NONE_RATED
 from scoring.stats.learned import LEARNED
 
 # The paper's measures and their mean, and ours. The others start hidden in the legend.
-LEADING = ("score", "note", "note_tfidf", "ontological", "definitional", "hybrid", LEARNED)
+LEADING = ("score", "note", "ontological", "definitional", "hybrid", LEARNED, "note_tfidf")
 PATH_MEASURES = {"ontological": "Over every kind of relation", "cdist": "Over is-a relations only"}
 VERDICTS = {
     "no": ("Not similar", PALETTE[5]),
