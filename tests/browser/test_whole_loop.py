@@ -72,7 +72,7 @@ def rate_first_block(page):
         pair = frozenset(page.locator("#pair h2").all_text_contents())
         assert not re.search(r"\bscore:|\b0\.\d{3}", page.locator("main").inner_text())
         seen.append(pair)
-        page.wait_for_timeout(220)  # a key pressed sooner counts as a double press
+        page.wait_for_timeout(260)  # a key pressed sooner counts as a double press
         page.keyboard.press("ymn"[sum(map(len, pair)) % 3])
     expect(page.locator("#saving")).to_have_text("✓ Saved")
     return seen

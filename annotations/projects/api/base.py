@@ -15,9 +15,9 @@ from annotations.projects.models import Membership, Role
 from annotations.projects.pages.listing import FrameRows
 
 
-def id_field(**options: Any) -> IntegerField:
+def id_field(min_value: int = 1, max_value: int = 2**63 - 1, **options: Any) -> IntegerField:
     """A row's id, within what a database can look for."""
-    return IntegerField(**{"min_value": 1, "max_value": 2**63 - 1} | options)
+    return IntegerField(min_value=min_value, max_value=max_value, **options)
 
 
 def validated(serializer: type[BaseSerializer[Any]], data: Any, **options: Any) -> Any:
