@@ -60,8 +60,8 @@ class Site:
             )
         eventually(lambda: "Ctrl-C" in self.output or self._process.poll() is not None, seconds=240)
         assert self._process.poll() is None, self.output
-        self.address = re.search(r"http://127\.0\.0\.1:\d+", self.output)[0]
-        self.port = int(self.address.rpartition(":")[2])
+        self.port = int(re.search(r"127\.0\.0\.1:(\d+)", self.output)[1])
+        self.address = f"http://127.0.0.1:{self.port}"
         return self
 
     @property
