@@ -1,4 +1,4 @@
-"""Who may open what. Every route under a project declares its roles through `requires` or `ProjectView`."""
+"""Who may open what. Every route under a project declares its roles through `requires` or `ProjectViewSet`."""
 
 from collections.abc import Callable, Collection
 from functools import wraps

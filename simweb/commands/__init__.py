@@ -30,7 +30,7 @@ def _overview() -> argparse.ArgumentParser:
     listing = "\n".join(f"  {name:<12}{summary}" for name, summary in (COMMANDS | MANAGEMENT_COMMANDS).items())
     return argparse.ArgumentParser(
         prog="simweb",
-        usage="simweb COMMAND [options]",
+        usage="simweb [--version] COMMAND [options]",
         description=f"Decide which clinical concepts mean the same thing.\n\ncommands:\n{listing}",
         epilog="`simweb COMMAND --help` explains one. `simweb help` lists the commands that manage a site.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -53,6 +53,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if name in {"-h", "--help"}:
         _overview().print_help()
+        return 0
+    if name == "--version":
+        from importlib.metadata import version
+
+        print(f"simweb {version('simweb')}")
         return 0
     try:
         _run(name, arguments)

@@ -60,7 +60,7 @@ def _explaining(step: Callable[[], None]) -> bool:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    folder = choose_data_dir(arguments.data)
+    folder = choose_data_dir(arguments.data, create=True)
     marker = folder / "demo"
     if not marker.is_file() and any(folder.iterdir()):
         raise InputError(f"{folder} holds something other than a demo. Name an empty folder with --data.")

@@ -8,6 +8,7 @@ from pathlib import Path
 import django
 from django.core.management import execute_from_command_line
 
+from scoring.errors import InputError
 from simweb import environment
 
 
@@ -23,9 +24,11 @@ def add_data_argument(parser: argparse.ArgumentParser, default: Path | None = No
     )
 
 
-def choose_data_dir(folder: Path | None) -> Path:
+def choose_data_dir(folder: Path | None, create: bool = False) -> Path:
     """Make `folder` the site's, for this process and the workers that it starts."""
     if folder:
+        if not (create or folder.expanduser().is_dir()):
+            raise InputError(f"There is no folder {folder}. Name the site's folder with --data.")
         os.environ["SIMWEB_DATA_DIR"] = str(folder.expanduser().resolve())
     return environment.data_dir()
 

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    folder = choose_data_dir(arguments.data)
+    folder = choose_data_dir(arguments.data, create=True)
     with environment.exclusive_use(folder):
         start_django()
         from annotations.site.backup import restore

@@ -105,5 +105,5 @@ def _greet(address: str) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    choose_data_dir(arguments.data)
+    choose_data_dir(arguments.data, create=True)
     serve(arguments.listen, arguments.port, arguments.workers, _greet)

@@ -79,3 +79,14 @@ def test_the_deployment_checks_are_clean_behind_a_proxy(tmp_path):
 def test_a_wrong_setting_is_named_at_start(tmp_path, setting):
     refused = command("serve", "--data", tmp_path, "--port", 0, **setting)
     assert refused.stderr.startswith(f"simweb serve: {next(iter(setting))} must be")
+
+
+@pytest.mark.parametrize("line", ["backup copy.zip", "check-data", "worker long", "changepassword ada"])
+def test_a_mistyped_folder_is_named_and_not_made(simweb, tmp_path, line):
+    status, _, errors = simweb(*line.split(), "--data", tmp_path / "stie")
+    assert (status, "There is no folder" in errors, list(tmp_path.iterdir())) == (1, True, [])
+
+
+def test_the_version_is_the_newest_in_the_changelog(simweb):
+    newest = re.search(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1]
+    assert simweb("--version")[1] == f"simweb {newest}\n"
