@@ -40,6 +40,12 @@ export function bindKeys(actions) {
   });
 }
 
+// On a phone, the current tab may be past the edge.
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  const [bar, box] = [tab.parentElement.getBoundingClientRect(), tab.getBoundingClientRect()];
+  tab.parentElement.scrollLeft = box.left - bar.left - (bar.width - box.width) / 2;
+}
+
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const announceTheme = () => document.dispatchEvent(new Event("themechange"));
 systemDark.addEventListener("change", announceTheme);

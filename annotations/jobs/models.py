@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.timesince import timesince
 
 from annotations.projects.models import Project, User
 
@@ -78,6 +79,13 @@ class Job(models.Model):
     @property
     def is_done(self) -> bool:
         return self.state == self.State.DONE
+
+    @property
+    def duration(self) -> str:
+        """From being queued to its end, in words."""
+        end = self.finished or timezone.now()
+        seconds = (end - self.created).total_seconds()
+        return f"{max(seconds, 1):.0f} s" if seconds < 120 else timesince(self.created, end)
 
     @property
     def lacks_worker(self) -> bool:
