@@ -1,16 +1,16 @@
 """Sentence embeddings from an ONNX encoder, by hub name or from a folder."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.cache import derived, fingerprint
+from scoring.cache import checksum, derived, fingerprint
 from scoring.errors import ModelUnavailableError
 from scoring.progress import Progress, silent
 
@@ -27,6 +27,7 @@ BLOCK = 500
 os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 Vectors = NDArray[np.float32]
+Part = TypeVar("Part")
 
 
 def _embed(session: "InferenceSession", tokens: list[int]) -> Vectors:
@@ -62,16 +63,21 @@ class Encoder:
 
     def encode_cached(self, texts: Sequence[str], progress: Progress = silent) -> Vectors:
         """Like `encode`, kept on disk. For a terminology's texts, never for notes."""
-        key = (1, self.name, fingerprint(list(texts)))
+        key = (1, self.identity, fingerprint(list(texts)))
         folder = derived("vectors", key, lambda into: np.save(into / "vectors.npy", self.encode(texts, progress)))
         vectors: Vectors = np.load(folder / "vectors.npy", mmap_mode="r")
         return vectors
 
     @cached_property
+    def identity(self) -> str:
+        """For the key of what is derived from the model. Unlike the name, it changes with a folder's content."""
+        return checksum(self._file(*WEIGHT_FILES)) if Path(self.name).is_dir() else self.name
+
+    @cached_property
     def _tokenizer(self) -> "CompiledTokenizer":
         from tokenizers import Tokenizer, Truncation
 
-        tokenizer = Tokenizer.from_file(str(self._file("tokenizer.json")))
+        tokenizer = self._open(Tokenizer.from_file, "tokenizer.json")
         tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
         return tokenizer.compile()
 
@@ -81,24 +87,35 @@ class Encoder:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # texts run side by side instead
-        return onnxruntime.InferenceSession(self._file(*WEIGHT_FILES), options, providers=["CPUExecutionProvider"])
+        start = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
+        return self._open(start, *WEIGHT_FILES)
+
+    def _open(self, read: Callable[[str], Part], *choices: str) -> Part:
+        path = self._file(*choices)
+        try:
+            return read(str(path))
+        except Exception:  # neither library has a base class for its errors
+            raise self._unavailable(f"{path.name} is damaged, or was not copied whole") from None
 
     def _file(self, *choices: str) -> Path:
         """The first of `choices` that the model has. A copy on this machine is used without asking the hub."""
-        from huggingface_hub import hf_hub_download
-
         for choice in choices:
             if (path := Path(self.name, choice)).is_file():
                 return path
         if not Path(self.name).is_dir():
+            from huggingface_hub import hf_hub_download
+
             for offline in (True, False):
                 for choice in choices:
                     try:
                         return Path(hf_hub_download(self.name, choice, local_files_only=offline))
                     except (OSError, ValueError):
                         continue
-        raise ModelUnavailableError(
-            f"The embedding model “{self.name}” could not be downloaded or read: {choices[0]} is missing. "
+        raise self._unavailable(f"{choices[0]} is missing")
+
+    def _unavailable(self, cause: str) -> ModelUnavailableError:
+        return ModelUnavailableError(
+            f"The embedding model “{self.name}” could not be downloaded or read: {cause}. "
             "Set SIMWEB_MODEL to a folder that holds the model, or choose a lexical-only run."
         )
 
