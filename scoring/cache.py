@@ -8,11 +8,14 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
+
+LONGEST_BUILD = 24 * 3600  # seconds
 
 
 def cache_root() -> Path:
@@ -60,3 +63,11 @@ def derived(kind: str, key: object, build: Callable[[Path], object]) -> Path:
         with publishing(folder) as attempt:
             build(attempt)
     return folder
+
+
+def remove_abandoned() -> None:
+    """Remove the attempts of processes that were killed while they built."""
+    for attempt in cache_root().glob("*/.*-*"):
+        with suppress(OSError):  # it may be published or removed meanwhile
+            if attempt.stat().st_mtime < time.time() - LONGEST_BUILD:
+                shutil.rmtree(attempt)

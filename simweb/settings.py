@@ -133,7 +133,12 @@ CELERY_WORKER_POOL = "solo"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_ACKS_LATE = True  # so that a busy worker holds no second message
 # Functions that an idle worker calls about once a minute.
-CHORES = ["annotations.jobs.services.sweep", "annotations.imports.services.sweep", "annotations.corpora.deletion.sweep"]
+CHORES = [
+    "annotations.jobs.services.sweep",
+    "annotations.imports.services.sweep",
+    "annotations.corpora.deletion.sweep",
+    "annotations.site.housekeeping.sweep",
+]
 
 # People
 
