@@ -31,9 +31,9 @@ class TableOptions:
     separator: str = ""
 
 
-def header_key(header: str, longest: int | None = 200) -> str:
+def header_key(header: str) -> str:
     """Headers are the same whatever their case, accents, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", header[:longest]).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", header[:200]).casefold())
 
 
 def match_columns(header: Sequence[str], columns: Sequence[Column], options: TableOptions) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """XML, read with nothing fetched and with libxml2's limits on nesting and entity expansion left on."""
 
 import re
+from typing import Any
 
 from lxml import etree
 
@@ -12,6 +13,7 @@ Element = etree._Element
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FIRST_TAG = re.compile(r"<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)(?:\s|/?>)")
+_OTHER_ENCODING = re.compile(rb"""\0|encoding\s*=\s*["'](?!utf-8)""", re.IGNORECASE)
 _CAUSES = {
     "amplification|entity reference loop|entity nesting": "expands its XML entities beyond the limit",
     "Excessive depth": "nests its elements beyond the limit of 256",
@@ -31,10 +33,29 @@ def local_name(element: Element) -> str:
 
 
 def parse_xml(source: Source) -> Element:
-    parser = etree.XMLParser(
-        resolve_entities="internal", no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
-    )
+    return _parse(source, source.read().lstrip())
+
+
+def plain_xml(source: Source) -> bytes:
+    """Well-formed UTF-8 without entities, for a parser that has no limits of its own and knows no other encoding."""
     data = source.read().lstrip()
+    if b"<!DOCTYPE" in data or _OTHER_ENCODING.search(data[:200]):
+        return etree.tostring(_parse(source, data), encoding="utf-8")
+    _parse(source, data, target=_NoTree())
+    return data
+
+
+class _NoTree:
+    """A parser's target that keeps nothing, since a tree takes several times the memory of its file."""
+
+    def close(self) -> None:
+        pass
+
+
+def _parse(source: Source, data: bytes, **options: Any) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities="internal", no_network=True, load_dtd=False, remove_comments=True, remove_pis=True, **options
+    )
     try:
         return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:

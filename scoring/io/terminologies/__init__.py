@@ -19,7 +19,7 @@ from scoring.terminology import Terminology
 
 __all__ = ["FORMATS", "Format", "TerminologyOptions", "load_terminology", "preview_terminology", "read_terminology"]
 
-_VERSION = 8  # raised whenever a reader gives another result for the same files
+_VERSION = 9  # raised whenever a reader gives another result for the same files
 _OTHER_OWL = "is OWL in a syntax that is not read here. Save it as RDF/XML or Turtle, with Protégé or ROBOT."
 
 

@@ -1,5 +1,7 @@
 """From any reader's draft to a sound terminology: tidy names, no dangling edge, no cycle."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -15,6 +17,7 @@ from scoring.terminology.groups import SUBTREE_GROUPS
 from scoring.terminology.hierarchy import Positions
 
 _FEW_LINKS = 20
+_DEFAULTS = dict.fromkeys(SCALARS, "") | {"active": True, "residual": False, "frequency": None}
 _NAME_FIELDS = ("preferred", "synonyms", "related_names")
 _RESIDUAL_LABEL = r"(?i)\b(?:other specified|unspecified|not elsewhere classified|not otherwise specified)\b"
 _RESIDUAL_ICF_CODE = r"^[bsde]\d{2,}[89]$"  # whatever the language
@@ -26,15 +29,7 @@ _XREF_PREFIXES = {
 
 
 def assemble(draft: Draft, checksum: str, report: Report) -> Terminology:
-    defaults = {name: False if kind == pl.Boolean else "" for name, kind in SCALARS.items()}
-    defaults |= {"active": True}
-    given = draft.concepts.with_columns(
-        pl.lit(None, SCALARS[name]).alias(name) for name in SCALARS if name not in draft.concepts
-    )
-    concepts = given.with_columns(
-        pl.col(name).fill_null(value) for name, value in defaults.items() if name != "frequency"
-    )
-    concepts = concepts.with_columns(_tidy(pl.col("label"))).sort("code")
+    concepts = _filled(draft.concepts, _DEFAULTS).with_columns(_tidy(pl.col("label"))).sort("code")
     report.warn_about("Concepts without a name, kept under their code", concepts.filter(label="")["code"])
     info = identify(draft.info, concepts["code"])
     residual = (
@@ -56,19 +51,15 @@ def _tidy(text: pl.Expr) -> pl.Expr:
 
 def _with_lists(concepts: pl.DataFrame, values: pl.DataFrame) -> pl.DataFrame:
     """Gather each list. A name stays only in the first of label, preferred, synonyms and related names that has it."""
-    positions = concepts.select("code", "label").with_row_index("at")
-    known = values.lazy().join(positions.lazy(), on="code", maintain_order="left").with_columns(_tidy(pl.col("value")))
-    is_name = pl.col("field").is_in(_NAME_FIELDS)
-    tidy = (
-        known.filter(pl.col("value") != "", ~is_name | (pl.col("value") != pl.col("label")))
-        .drop("code", "label")
-        .collect()
-    )
-    names = pl.concat(tidy.filter(field=name) for name in _NAME_FIELDS).filter(
-        pl.struct("at", "value").is_first_distinct()
-    )
-    others = tidy.filter(~is_name)
-    xref = pl.col("value")
+    concepts = concepts.with_row_index("at")
+    known = values.lazy().join(concepts.lazy().select("code", "label", "at"), on="code", maintain_order="left")
+    is_name, value = pl.col("field").is_in(_NAME_FIELDS), pl.col("value")
+    tidy = known.with_columns(_tidy(value)).filter(value != "", ~is_name | (value != pl.col("label")))
+    fields = tidy.drop("code", "label").collect().partition_by("field", as_dict=True)
+    if names := [fields.pop((name,)) for name in _NAME_FIELDS if (name,) in fields]:
+        distinct = pl.concat(names).filter(pl.struct("at", "value").is_first_distinct())
+        fields |= distinct.partition_by("field", as_dict=True)
+    xref = value
     for pattern, prefix in _XREF_PREFIXES.items():
         xref = xref.str.replace(pattern, prefix)
     members = {
@@ -76,15 +67,19 @@ def _with_lists(concepts: pl.DataFrame, values: pl.DataFrame) -> pl.DataFrame:
         "answers": pl.struct(code="key", text="value"),
         "properties": pl.struct(name="key", value="value"),
     }
-    concepts = concepts.with_row_index("at")
-    for name, kind in CONCEPT_SCHEMA.items():
-        if kind.is_nested():
-            rows = (names if name in _NAME_FIELDS else others).filter(field=name)
-            rows = rows.select("at", members.get(name, pl.col("value")).alias(name))
-            lists = (rows if name in _NAME_FIELDS else rows.unique(maintain_order=True)).group_by("at").agg(name)
-            concepts = concepts.join(lists, on="at", how="left", maintain_order="left")
-            concepts = concepts.with_columns(pl.col(name).fill_null(pl.lit([], kind)))
-    return concepts
+    for (name,), rows in fields.items():
+        listed = rows.select("at", members.get(name, value).alias(name))
+        lists = (listed if name in _NAME_FIELDS else listed.unique(maintain_order=True)).group_by("at").agg(name)
+        concepts = concepts.join(lists, on="at", how="left", maintain_order="left")
+    return _filled(concepts, {name: [] for name, kind in CONCEPT_SCHEMA.items() if kind.is_nested()})
+
+
+def _filled(concepts: pl.DataFrame, defaults: Mapping[str, object]) -> pl.DataFrame:
+    """With each default wherever its column is empty or missing."""
+    fillers = {name: pl.lit(default, CONCEPT_SCHEMA[name]) for name, default in defaults.items()}
+    return concepts.with_columns(
+        pl.col(name).fill_null(filler) if name in concepts else filler.alias(name) for name, filler in fillers.items()
+    )
 
 
 def _sound_edges(edges: pl.DataFrame, codes: pl.Series, report: Report) -> tuple[pl.DataFrame, Hierarchy]:

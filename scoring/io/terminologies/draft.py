@@ -1,6 +1,6 @@
 """What each reader is given and what it gives back, before the checks that all formats share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -13,7 +13,8 @@ from scoring.terminology import CONCEPT_SCHEMA, EDGE_SCHEMA, EdgeKind, ReleaseIn
 
 SCALARS = {name: kind for name, kind in CONCEPT_SCHEMA.items() if not kind.is_nested()}
 VALUE_SCHEMA = pl.Schema(dict.fromkeys(("code", "field", "key", "value"), pl.String()))
-_PARTS = {"part of", "has part"}
+_TAKEN_SCHEMA = pl.Schema({"code": pl.String(), "label": pl.String(), "file": pl.String(), "row": pl.Int64()})
+_KINDS = {"is a": EdgeKind.IS_A.value, "part of": EdgeKind.ADDITIONAL.value, "has part": EdgeKind.ADDITIONAL.value}
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,7 @@ class Draft:
 
     info: ReleaseInfo
     concepts: pl.DataFrame  # `code`, `label`, and any other of SCALARS
-    values: (
-        pl.DataFrame
-    )  # VALUE_SCHEMA: one row for each member of a concept's lists; answers and properties have a key
+    values: pl.DataFrame  # VALUE_SCHEMA: a row for each member of a concept's lists; answers and properties have a key
     edges: pl.DataFrame  # EDGE_SCHEMA
 
 
@@ -63,60 +62,70 @@ class Entry:
     label: str = ""
     scalars: dict[str, object] = field(default_factory=dict)
     values: list[tuple[str, str, str]] = field(default_factory=list)
-    edges: list[tuple[str, str, str]] = field(default_factory=list)
+    edges: list[tuple[str, str, str | None]] = field(default_factory=list)
 
     def add(self, name: str, *values: str, key: str = "") -> None:
         self.values += [(name, key, value) for value in values if value]
 
     def link(self, target: str, relation: str = "is a", kind: EdgeKind | None = None) -> None:
+        """Without a `kind`, the relation's name decides it."""
         if target:
-            self.edges.append((target, relation, (kind or edge_kind(relation)).value))
+            self.edges.append((target, relation, kind and kind.value))
 
 
 class Collector:
-    """Gathers entries into a draft. Entries that repeat a code are merged, unless their labels differ."""
+    """Gathers entries into a draft."""
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self._merged: dict[str, None] = {}
-        self.entries: dict[str, Entry] = {}
+        self._taken: list[tuple[Entry, str, int]] = []
+        self.entries: dict[str, Entry] = {}  # the first of each code
 
     def take(self, entry: Entry, file: str, row: int, counted: bool = False) -> None:
-        report = self._reading.report
-        report.read += not counted
+        self._reading.report.read += not counted
         if row % 2_000 == 0:
             self._reading.progress("Reading concepts")
-        if not entry.code:
-            report.reject_row(file, row, "It has no code.")
-        elif (first := self.entries.setdefault(entry.code, entry)) is entry:
-            return
-        elif first.label and entry.label and first.label.casefold() != entry.label.casefold():
-            report.reject_row(
-                file, row, f"The code {entry.code} is a duplicate: an earlier row gives it another label."
-            )
-            self._merged[entry.code] = None
-        else:
-            first.label = first.label or entry.label
-            first.scalars = entry.scalars | {name: value for name, value in first.scalars.items() if value != ""}
-            first.values += entry.values
-            first.edges += entry.edges
-            self._merged[entry.code] = None
+        self._taken.append((entry, file, row))
+        self.entries.setdefault(entry.code, entry)
 
     def draft(self, info: ReleaseInfo) -> Draft:
-        self._reading.report.warn_about("Duplicate codes, each kept once", list(self._merged))
-        entries = self.entries.values()
+        entries = [entry for entry, _, _ in self._taken]
         used = {name for entry in entries for name in entry.scalars}
-        columns = {name: [entry.scalars.get(name) for entry in entries] for name in used}
-        columns |= {"code": list(self.entries), "label": [entry.label for entry in entries]}
-        return Draft(
-            info,
-            pl.DataFrame(columns, schema={name: SCALARS[name] for name in columns}),
-            _frame([(entry.code, *value) for entry in entries for value in entry.values], VALUE_SCHEMA),
-            _frame([(entry.code, *edge) for entry in entries for edge in entry.edges], EDGE_SCHEMA),
+        rows = _frame([(entry.code, entry.label, file, row) for entry, file, row in self._taken], _TAKEN_SCHEMA)
+        rows = rows.with_columns(
+            pl.Series(name, [entry.scalars.get(name) for entry in entries], SCALARS[name]) for name in used
         )
+        rows = soundly_coded(self._reading.report, rows.with_row_index("at"))
+        kept = [entries[at] for at in rows["at"].to_list()]
+        values = _frame([(entry.code, *value) for entry in kept for value in entry.values], VALUE_SCHEMA)
+        edges = _frame([(entry.code, *edge) for entry in kept for edge in entry.edges], EDGE_SCHEMA)
+        edges = edges.with_columns(pl.col("kind").fill_null(edge_kinds(pl.col("type"))))
+        return Draft(info, one_per_code(rows), values, edges)
 
 
-def _frame(rows: list[tuple[str, str, str, str]], schema: pl.Schema) -> pl.DataFrame:
+def soundly_coded(report: Report, rows: pl.DataFrame) -> pl.DataFrame:
+    """Of rows with `file`, `row`, `code` and `label`, reject those that lack a code or give one a second label."""
+    code, label = pl.col("code"), pl.col("label").str.to_lowercase()
+    rows = report.reject(rows, code == "", "It has no code.")
+    if rows["code"].n_unique() == rows.height:
+        return rows
+    repeated = rows.filter(code.is_duplicated())["code"].unique(maintain_order=True)
+    report.warn_about("Duplicate codes, each kept once", repeated)
+    conflicts = (label != "") & (label != label.filter(label != "").first().over(code))
+    reason = pl.format("The code {} is a duplicate: an earlier row gives it another label.", code)
+    return report.reject(rows, conflicts, reason)
+
+
+def one_per_code(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows' SCALARS. Where a code repeats, each is the first that is filled in."""
+    scalars = rows.select(name for name in rows.columns if name in SCALARS)
+    if rows["code"].n_unique() == rows.height:
+        return scalars
+    filled = scalars.with_columns(pl.col(pl.String).replace("", None))
+    return filled.group_by("code", maintain_order=True).agg(pl.all().drop_nulls().first())
+
+
+def _frame(rows: Sequence[tuple[object, ...]], schema: pl.Schema) -> pl.DataFrame:
     return pl.DataFrame({name: [row[at] for row in rows] for at, name in enumerate(schema)}, schema=schema)
 
 
@@ -129,10 +138,8 @@ def as_values(
     return columns.select(VALUE_SCHEMA.names()).cast(VALUE_SCHEMA)
 
 
-def edge_kind(relation: str) -> EdgeKind:
-    if relation == "is a":
-        return EdgeKind.IS_A
-    return EdgeKind.ADDITIONAL if relation in _PARTS else EdgeKind.ATTRIBUTE
+def edge_kinds(relations: pl.Expr) -> pl.Expr:
+    return relations.replace_strict(_KINDS, default=EdgeKind.ATTRIBUTE.value, return_dtype=pl.String)
 
 
 def primary_language(tag: str) -> str:

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
 
 from scoring.errors import InputError
 from scoring.io.sources import Source
-from scoring.io.terminologies.draft import Collector, Draft, Entry, Reading
+from scoring.io.terminologies.draft import Collector, Draft, Entry, Reading, edge_kinds
 from scoring.io.text import opening, read_lines
 from scoring.terminology import EdgeKind, ReleaseInfo
 
 HISTORY = {"replaced_by": "replaced by", "consider": "possibly replaced by"}
+PART_RELATIONS = {"BFO:0000050": "part of", "BFO:0000051": "has part"}
 _SIGN = re.compile(r"\Aformat-version:|^\[(?:Term|Typedef)\]\s*$", re.MULTILINE)
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*(\w*)')
 _LOOSELY_QUOTED = re.compile(r'"(.*)"\s*(\w*)[^"\[]*\[')  # with unescaped quotes inside
@@ -34,7 +38,7 @@ def recognises(source: Source) -> bool:
 def read(reading: Reading) -> Draft:
     collector = Collector(reading)
     header: dict[str, str] = {}
-    relations = {"BFO:0000050": "part of", "BFO:0000051": "has part"}
+    relations = dict(PART_RELATIONS)
     for source in reading.sources:
         for kind, row, clauses in _stanzas(source, reading, collector):
             if kind == "[Term]":
@@ -43,14 +47,13 @@ def read(reading: Reading) -> Draft:
                 relations[_word(typedef["id"])] = _plain(typedef["name"])
             elif not kind:
                 header = _header(clauses) | header
-    for entry in collector.entries.values():  # relations are named at the end of the file
-        links, entry.edges = entry.edges, []
-        for target, relation, kind in links:
-            named = relations.get(relation, relation).replace("_", " ")
-            entry.link(target, named, EdgeKind.HISTORICAL if kind == EdgeKind.HISTORICAL else None)
     title = header.get("title") or header.get("ontology", "").removesuffix(".obo").upper()
     dated = re.search(r"\d{4}-\d\d-\d\d", version := header.get("data-version", ""))
-    return collector.draft(ReleaseInfo("obo", title, dated[0] if dated else version))
+    draft = collector.draft(ReleaseInfo("obo", title, dated[0] if dated else version))
+    # Relations are named at the end of the file, and only a name shows which kind of relation it is.
+    name = pl.col("type").replace(relations).str.replace_all("_", " ", literal=True)
+    kinds = pl.when(kind=EdgeKind.ATTRIBUTE.value).then(edge_kinds(name)).otherwise("kind")
+    return replace(draft, edges=draft.edges.with_columns(type=name, kind=kinds))
 
 
 def _stanzas(source: Source, reading: Reading, collector: Collector) -> Iterator[tuple[str, int, _Clauses]]:

@@ -46,6 +46,7 @@ _RETIRED = {"0", "false", "no", "n", "inactive", "retired", "obsolete", "depreca
 _NO_VALUE = {"", "-", "na", "n/a", "nan", "null", "none", "#n/a", "\\n"}
 _NOT_TABLES = {".md", ".pdf", ".html", ".htm", ".dtd", ".xsd", ".yml", ".yaml", ".png", ".jpg", ".log"}
 _FURTHER_COLUMNS = 20
+_NOT_IN_A_KEY = {character: None for character in range(128) if not chr(character).isalnum()}
 
 
 def recognises(source: Source) -> bool:
@@ -54,7 +55,7 @@ def recognises(source: Source) -> bool:
 
 def has_columns(source: Source, *headers: str) -> bool:
     """Whether a file is a table with these columns, for the formats that are tables with a fixed header."""
-    start = header_key(opening(source), None)
+    start = opening(source).lower().translate(_NOT_IN_A_KEY)
     if source.is_workbook or start.startswith("par1") or all(header_key(header) in start for header in headers):
         with suppress(InputError):
             return not open_table(source, [Column(header, required=True) for header in headers]).problem
