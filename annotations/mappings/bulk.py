@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotations.mappings import steps
-from annotations.mappings.decisions import Edit, Target, decide
+from annotations.mappings.decisions import Edit, Target, changes
 from annotations.mappings.models import Action, Map, State, Step
+from annotations.mappings.steps import Change, Place
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership
 from scoring.errors import InputError
-from scoring.mapping.links import Relation
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,16 @@ def bulk_counts(member: Membership, items: QuerySet[Any]) -> dict[str, int]:
     return {action: items.filter(bulk.applies_to(member)).count() for action, bulk in BULK_ACTIONS.items()}
 
 
-@transaction.atomic
+def _edit(place: Place, action: str, relation: str, reason: str) -> Edit | None:
+    item = place.item
+    if action != Action.APPROVE:
+        return Edit(item.code, action, reason=reason or (item.suggestions.no_target_reason if item.suggested else ""))
+    # A rejection may be newer than the ranking, and a blind one never reaches it.
+    rejected = {link.target_code for link in place.sheet.rejections}
+    first = next((row["code"] for row in item.suggested if row["code"] not in rejected), None)
+    return Edit(item.code, action, [Target(first, relation)]) if first else None
+
+
 def decide_in_bulk(
     member: Membership,
     map: Map,
@@ -50,29 +58,25 @@ def decide_in_bulk(
     action: str,
     *,
     revision: int,
-    relation: str = Relation.RELATED,
+    relation: str = "",
     reason: str = "",
     key: UUID | None = None,
 ) -> Step | None:
-    """Act on those of `items` that the action suits, unless any has changed since the curator saw `revision`."""
-    map = map.lock()
-    if earlier := steps.repeated(member, map, key):
-        return earlier
+    """Act on those of `items` that the action suits, unless any has changed since the curator saw `revision`.
+
+    Without a `relation` or `reason`, each item gets the one that the workbench would preselect.
+    """
     chosen = items.filter(BULK_ACTIONS[Action(action)].applies_to(member))
-    if (count := chosen.count()) > steps.MAX_ITEMS:
-        raise InputError(f"That is {count:,} items, and one step takes {steps.MAX_ITEMS:,}. Narrow the list first.")
-    if moved := chosen.filter(revision__gt=revision).first():
-        raise ConflictError(
-            f"{moved.code} has changed since you counted these items, so nothing was saved. Look again."
-        )
-    edits = []
-    for code, place in steps.places(member, map, map.items.filter(pk__in=chosen.values("pk"))).items():
-        if action != Action.APPROVE:
-            suggested = place.item.suggestions.no_target_reason if hasattr(place.item, "suggestions") else ""
-            edits.append(Edit(code, action, reason=reason or suggested))
-            continue
-        # A rejection may be newer than the ranking, and a blind one never reaches it.
-        rejected = {link.target_code for link in place.sheet.rejections}
-        if first := next((row["code"] for row in place.item.suggestions.rows if row["code"] not in rejected), None):
-            edits.append(Edit(code, action, [Target(first, relation)]))
-    return decide(member, map, edits, key, bulk=True)
+
+    def plan(map: Map) -> list[Change]:
+        if (count := chosen.count()) > steps.MAX_ITEMS:
+            raise InputError(f"That is {count:,} items, and one step takes {steps.MAX_ITEMS:,}. Narrow the list first.")
+        places = steps.places(member, map, map.items.filter(pk__in=chosen.values("pk")))
+        if moved := next((place.item for place in places.values() if place.item.revision > revision), None):
+            raise ConflictError(
+                f"{moved.code} has changed since you counted these items, so nothing was saved. Look again."
+            )
+        edits = [edit for place in places.values() if (edit := _edit(place, action, relation, reason))]
+        return changes(member, map, edits, places, bulk=True)
+
+    return steps.take(member, map, plan, key, bulk=True)

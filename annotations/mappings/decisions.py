@@ -1,12 +1,11 @@
 """What curators decide about items, one at a time or many at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
 from django.core import signing
-from django.db import transaction
 from django.utils import timezone
 
 from annotations.mappings import steps
@@ -48,8 +47,7 @@ class Edit:
 
 
 def current_offer(item: Item) -> list[Any]:
-    rows = item.suggestions.rows if hasattr(item, "suggestions") else []
-    return [[row["code"], row["confidence"]] for row in rows]
+    return [[row["code"], row["confidence"]] for row in item.suggested]
 
 
 def signed_offer(item: Item) -> str:
@@ -67,14 +65,11 @@ def _offered(item: Item, offer: str) -> Any:
 class _Editor:
     """Turns one curator's edits into changes, by the rules of one map."""
 
-    def __init__(self, member: Membership, map: Map, edits: Sequence[Edit], bulk: bool) -> None:
-        self.user, self.map, self.bulk = member.user, map, bulk
-        codes = [code for edit in edits for code in (edit.item, edit.to) if code]
-        if len(set(codes)) < len(codes):
-            raise InputError("A step changes each item once.")
-        self.places = steps.places(member, map, map.items.filter(code__in=codes))
-        if unknown := set(codes) - self.places.keys():
-            raise InputError(f"{min(unknown)} is not one of this map's items.")
+    def __init__(
+        self, member: Membership, map: Map, edits: Sequence[Edit], places: Mapping[str, Place], bulk: bool
+    ) -> None:
+        self.user, self.map, self.places, self.bulk = member.user, map, places, bulk
+        self.signature: dict[str, Any] = {"author": str(self.user), "date": timezone.localdate(), "bulk": bulk}
         self.sources = map.source.find(edit.to or edit.item for edit in edits if edit.targets or edit.to)
         standing = (link.target_code for place in self.places.values() for link in place.sheet.links)
         self.targets = map.target.find({*standing, *(target.code for edit in edits for target in edit.targets)})
@@ -149,18 +144,14 @@ class _Editor:
         heir = self.places[edit.to]
         if heir.sheet.links or heir.item.retired:
             raise ConflictError(f"{edit.to} is already decided or retired, so nothing was carried over.")
-        # The replacement may ask for a goal where the retired item asked for performance.
-        asked = likely_perspective(self.sources.get(edit.to))
         kept = ("target_code", "target_label", "relation", "no_map_reason", "comment")
-        links = [
-            self._signed(
-                heir.item,
-                perspective=link.perspective
-                and (link.perspective if asked.observed and link.perspective.observed else asked),
-                **{name: getattr(link, name) for name in kept},
-            )
-            for link in place.sheet.links
-        ]
+        links = []
+        for link in place.sheet.links:
+            said = {name: getattr(link, name) for name in kept}
+            if link.perspective:  # the replacement may ask for a goal where the retired item asked for performance
+                asked = likely_perspective(self.sources.get(edit.to), link.target_code)
+                said["perspective"] = link.perspective if asked.observed and link.perspective.observed else asked
+            links.append(self._signed(heir.item, **said))
         sheet = replace(self._deciding(heir, links), checked=heir.item.upgrade_id or 0)
         return Change(heir, Action.CARRY, sheet, f"From {place.item}", current_offer(heir.item))
 
@@ -171,8 +162,7 @@ class _Editor:
         return edit.targets
 
     def _signed(self, item: Item, **said: Any) -> Link:
-        signature: dict[str, Any] = {"author": str(self.user), "date": timezone.localdate(), "bulk": self.bulk}
-        return Link(item.code, source_label=item.label, **signature, **said)
+        return Link(item.code, source_label=item.label, **self.signature, **said)
 
     def _link(self, item: Item, target: Target) -> Link:
         concept, source, to_icf = self.targets.get(target.code), self.sources.get(item.code), self.map.to_icf
@@ -189,8 +179,8 @@ class _Editor:
             item,
             target_code=concept.code,
             target_label=concept.label,
-            relation=Relation(target.relation or likely_relation(source, concept, to_icf=to_icf)),
-            perspective=Perspective(target.perspective or likely_perspective(source)) if to_icf else None,
+            relation=Relation(target.relation or likely_relation(source, concept, item.suggested, to_icf=to_icf)),
+            perspective=Perspective(target.perspective or likely_perspective(source, concept.code)) if to_icf else None,
             comment=target.note,
         )
 
@@ -202,16 +192,27 @@ class _Editor:
         return self._signed(item, target_code=concept.code, target_label=concept.label, relation=Relation.RELATED)
 
 
-@transaction.atomic
-def decide(
-    member: Membership, map: Map, edits: Sequence[Edit], key: UUID | None = None, *, bulk: bool = False
-) -> Step | None:
-    """Save all of `edits` as one step, or none. A `key` that was used before returns its step again."""
+def changes(
+    member: Membership, map: Map, edits: Sequence[Edit], places: Mapping[str, Place], *, bulk: bool = False
+) -> list[Change]:
+    """What `edits` make of the items in `places`."""
     require_role(member, Role.CURATOR)
-    map = map.lock()
-    if earlier := steps.repeated(member, map, key):
-        return earlier
     if not map.is_ready:
         raise ConflictError("This map's suggestions are not ready yet.")
-    editor = _Editor(member, map, edits, bulk)
-    return steps.save(member, map, [change for edit in edits for change in editor.changes(edit)], key, bulk=bulk)
+    editor = _Editor(member, map, edits, places, bulk)
+    return [change for edit in edits for change in editor.changes(edit)]
+
+
+def decide(member: Membership, map: Map, edits: Sequence[Edit], key: UUID | None = None) -> Step | None:
+    """Save all of `edits` as one step, or none."""
+    codes = [code for edit in edits for code in (edit.item, edit.to) if code]
+    if len(set(codes)) < len(codes):
+        raise InputError("A step changes each item once.")
+
+    def plan(map: Map) -> list[Change]:
+        places = steps.places(member, map, map.items.filter(code__in=codes))
+        if unknown := set(codes) - places.keys():
+            raise InputError(f"{min(unknown)} is not one of this map's items.")
+        return changes(member, map, edits, places)
+
+    return steps.take(member, map, plan, key)

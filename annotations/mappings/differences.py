@@ -93,12 +93,16 @@ def _merged(member: Membership, map: Map, now: Sheet, in_file: Sheet) -> Sheet:
     return now.rejecting(in_file.rejections).deciding(in_file.links, proposer)
 
 
-def _new_items(map: Map, codes: Sequence[str]) -> list[Item]:
-    if not codes:
-        return []
-    if map.items.count() + len(codes) > MAX_ITEMS:
+def _cover(member: Membership, file: MapImport, codes: Sequence[str]) -> None:
+    """Add these concepts to the map's items."""
+    if file.map.items.count() + len(codes) > MAX_ITEMS:
         raise InputError(f"A map covers up to {MAX_ITEMS:,} items, and this file would add more. Split it by branch.")
-    return [Item(map=map, **row) for row in described_items(map.source.terminology(), map.roots, codes).to_dicts()]
+    rows = described_items(file.source.terminology(), file.map.roots, codes).to_dicts()
+    with transaction.atomic():
+        map = file.map.lock()
+        _require_current(file, map)
+        Item.objects.bulk_create((Item(map=map, **row) for row in rows), batch_size=500, ignore_conflicts=True)
+        queue_suggestions(member, map)
 
 
 def apply_file(member: Membership, file: MapImport, *, revision: int, overwrite: bool = False) -> Step | None:
@@ -107,16 +111,15 @@ def apply_file(member: Membership, file: MapImport, *, revision: int, overwrite:
     `revision` is the map's when the curator saw the difference. The decisions that it replaces stay in the history.
     """
     require_role(member, Role.CURATOR)
-    # Comparing a large file takes seconds, so it is done before other curators are made to wait.
     compared = file.map.revision
     seen = {Outcome.NEW: compared} | ({Outcome.DIFFERENT: min(revision, compared)} if overwrite else {})
     waiting = [each for each in differences(file) if each.outcome in seen]
     chosen = {each.code: each for each in waiting[: steps.MAX_ITEMS]}
-    added = _new_items(file.map, [code for code, each in chosen.items() if not each.is_item])
-    with transaction.atomic():
-        map = file.map.lock()
+    if outside := [code for code, each in chosen.items() if not each.is_item]:
+        _cover(member, file, outside)
+
+    def plan(map: Map) -> list[Change]:
         _require_current(file, map)
-        Item.objects.bulk_create(added, batch_size=500, ignore_conflicts=True)
         changes = []
         for item in map.items.filter(code__in=chosen).select_related("decision", "suggestions"):
             place, difference = Place(item, False, item.decision), chosen[item.code]
@@ -126,8 +129,8 @@ def apply_file(member: Membership, file: MapImport, *, revision: int, overwrite:
             if difference.in_file.links:
                 sheet = replace(sheet, checked=item.upgrade_id or 0)
             changes.append(Change(place, Action.IMPORT, sheet, f"From {file}", current_offer(item)))
-        if step := steps.save(member, map, changes, None, bulk=True):
-            audit.record(member, "applied map file", map, file=file.title, items=step.item_count)
-        if added:
-            queue_suggestions(member, map)
+        return changes
+
+    if step := steps.take(member, file.map, plan, bulk=True):
+        audit.record(member, "applied map file", file.map, file=file.title, items=step.item_count)
     return step

@@ -73,31 +73,25 @@ def _refuse_retired(map: Map, links: Sequence[Link]) -> None:
         raise ConflictError(f"A version cannot hold a retired item or target. Check these in the workbench: {named}.")
 
 
-@transaction.atomic
 def publish(member: Membership, map: Map, note: str = "") -> Version:
-    """Freeze the approved links, and the rejections, under the next number."""
+    """Freeze the approved links, and the rejections, under the next number. Curators need not wait while it reads."""
     require_role(member, Role.CURATOR)
-    map = map.lock()
+    map = visibility.maps(member).get(pk=map.pk)
     links = [link for link in current_links(map) if link.status != Status.PROPOSED]
     if not (approved := [link for link in links if link.status == Status.APPROVED]):
         raise InputError("Nothing is approved yet, so there is nothing to publish.")
     _refuse_retired(map, approved)
-    rows, about = stored(links), _about(map)
-    digest = fingerprint(rows, about, map.source_id, map.target_id)
-    last = map.versions.defer("links").first()
-    if last and last.digest == digest:
-        raise ConflictError(f"Nothing has changed since version {last.number}.")
-    version = Version.objects.create(
-        map=map,
-        number=last.number + 1 if last else 1,
-        source_id=map.source_id,
-        target=map.target,
-        user=member.user,
-        note=note,
-        link_count=len(approved),
-        digest=digest,
-        about=about,
-        links=rows,
-    )
-    audit.record(member, "published map", map, version=version.number)
+    version = Version(map=map, source=map.source, target=map.target, user=member.user, note=note, about=_about(map))
+    version.links, version.link_count = stored(links), len(approved)
+    version.digest = fingerprint(version.links, version.about, map.source_id, map.target_id)
+    with transaction.atomic():
+        map = map.lock()
+        if (map.source_id, map.target_id) != (version.source_id, version.target_id):
+            raise ConflictError("The map has just moved to another release. Look at it, and publish again.")
+        last = map.versions.defer("links").first()
+        if last and last.digest == version.digest:
+            raise ConflictError(f"Nothing has changed since version {last.number}.")
+        version.number = last.number + 1 if last else 1
+        version.save()
+        audit.record(member, "published map", map, version=version.number)
     return version

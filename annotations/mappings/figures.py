@@ -113,8 +113,8 @@ def agreement(map: Map) -> Agreement:
     mains = [(first[0], second[0]) for first, second in decided.values()]
 
     def kappa(pairs: Sequence[tuple[Link, Link]], field: str) -> Estimate:
-        if not pairs:
-            return Estimate.undefined("No such item has been decided by two curators yet.")
+        if len(pairs) < 2:
+            return Estimate.undefined("It takes two such items that two curators have decided.", len(pairs))
         return nominal_kappa(*([str(getattr(pair[side], field)) for pair in pairs] for side in (0, 1)))
 
     identical = sum(meaning(first) == meaning(second) for first, second in decided.values())
@@ -143,10 +143,12 @@ def _reach(map: Map, links: Sequence[Link]) -> list[Reach]:
 def _figures(map: Map) -> Figures:
     settled = visibility.shared_decisions(map).filter(decision__state__in=visibility.SETTLED)
     offers, links, in_bulk = [], [], 0
-    for rows, offered in settled.values_list("decision__links", "first_decision__offered"):
+    fields = ("decision__links", "first_decision__offered", "first_decision__step__bulk")
+    for rows, offered, began_in_bulk in settled.values_list(*fields):
         approved = [link for link in loaded(rows) if link.status == Status.APPROVED]
         links += approved
-        if approved[0].bulk:  # nobody judged these suggestions, and counting them would flatter
+        only_confirmed_in_bulk = approved[0].reviewer and not began_in_bulk
+        if approved[0].bulk and not only_confirmed_in_bulk:  # nobody judged its suggestions, so they would flatter
             in_bulk += 1
         elif offered:
             offers.append((offered, {link.target_code for link in approved if not link.no_map}))

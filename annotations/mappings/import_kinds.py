@@ -42,6 +42,9 @@ class MapFile(Kind):
     name = "map"
     title = "Import a map file"
     roles = (Role.CURATOR,)
+    outcome = "Read"
+    next_step = "See how it differs from the map"
+    keeps_rejected_cells = True
     help = (
         "SSSOM, a FHIR ConceptMap, a Snap2SNOMED export, or a table with source and target codes. "
         "You will see how it differs from the map before anything changes."
@@ -68,7 +71,6 @@ class MapFile(Kind):
         found = read_map(upload.paths, map.source.terminology(), map.target.terminology(), upload.reading())
         about = {"map": map, "title": upload.file_name, "source": map.source, "target": map.target}
         links = stored(found.links)
-        found.report.warn("Reading a file changes no decision. Open it to see the difference and take it into the map.")
         return Loaded(found.report, lambda: MapImport.objects.create(links=links, **about))
 
 

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import chain, count
 from typing import Any
 
 from django.db import transaction
@@ -43,6 +44,13 @@ def _check_review(review: str) -> None:
         raise InputError(f"Choose one of these kinds of review: {', '.join(Review.values)}.")
 
 
+def _default_title(member: Membership, source: Release, target: Release) -> str:
+    """One that tells the map from the project's others."""
+    title = (f"{source} to {target}" if source.title == target.title else f"{source.title} to {target.title}")[:190]
+    taken = set(member.project.maps.values_list("title", flat=True))
+    return next(each for each in chain([title], (f"{title} ({n})" for n in count(2))) if each not in taken)
+
+
 @transaction.atomic
 def create_map(
     member: Membership,
@@ -70,7 +78,7 @@ def create_map(
             raise InputError(f"“{other}” joins other terminologies, so this map cannot learn from it.")
     map = Map.objects.create(
         project=member.project,
-        title=title or f"{source.title} to {target.title}"[:200],
+        title=title or _default_title(member, source, target),
         source=source,
         target=target,
         include=sorted(include),
@@ -146,13 +154,11 @@ def remove_word_vectors(member: Membership, vectors: WordVectors) -> None:
 
 
 @transaction.atomic
-def assign(member: Membership, map: Map, section: str, curator: User | None) -> int:
+def assign(member: Membership, map: Map, section: str, curator: User | None) -> None:
     """Give a section to a curator, or to nobody. It guides their list, and bars no one else."""
     if curator and not member.project.memberships.holding(Role.CURATOR).filter(user=curator).exists():
         raise InputError("Sections can only be assigned to this project's curators.")
     map.lock()
-    count = map.items.filter(section=section).update(assignee=curator)
-    if not count:
+    if not map.items.filter(section=section).update(assignee=curator):
         raise InputError("This map has no such section.")
     audit.record(member, "assigned section", map, section=section, curator=curator.username if curator else "")
-    return count

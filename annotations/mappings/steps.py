@@ -1,10 +1,11 @@
 """Saving a curator's step, and taking one back. Decisions are only ever added."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID, uuid4, uuid5
 
 from django.db import transaction
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
@@ -13,12 +14,17 @@ from annotations.mappings import sheets, visibility
 from annotations.mappings.models import Action, BlindSheet, Decision, Item, Map, State, Step
 from annotations.mappings.sheets import Sheet
 from annotations.mappings.suggestions import queue_ranking
-from annotations.projects import audit
+from annotations.projects import audit, bulk
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership
+from scoring.errors import InputError
 
 MAX_ITEMS = 5_000  # a step is one transaction, and other curators wait for it
 _ON_LINKS = (Action.APPROVE, Action.NO_MAP, Action.REJECT, Action.CARRY, Action.IMPORT)
+_COLUMNS = (
+    *("step_id", "item_id", "previous_id", "restores", "action", "blind"),
+    *("state", "flagged", "proposer_id", "checked", "comment", "links", "offered"),
+)
 
 
 @dataclass
@@ -48,6 +54,9 @@ class Change:
     restores: int | None = None
 
 
+Plan = Callable[[Map], Sequence[Change]]  # it only reads, and may be asked twice
+
+
 def places(member: Membership, map: Map, items: QuerySet[Item]) -> dict[str, Place]:
     own = BlindSheet.objects.filter(user=member.user, item__in=items).select_related("decision")
     mine = {sheet.item_id: sheet.decision for sheet in own} if map.is_blind else {}
@@ -72,38 +81,55 @@ def stale(place: Place, remedy: str) -> ConflictError:
     return ConflictError(f"{message} It now stands as: {now}. {remedy}", {"item": code, "version": current.pk})
 
 
-def _decision(step: Step, change: Change) -> Decision:
+def _row(change: Change) -> tuple[object, ...]:
+    """The decision's `_COLUMNS`, after its step."""
     place, sheet = change.place, change.sheet
-    return Decision(
-        step=step,
-        item=place.item,
-        previous=place.current,
-        restores=change.restores,
-        action=change.action,
-        blind=place.blind,
-        state=sheet.state(blind=place.blind, compared=place.item.compared),
-        flagged=sheet.flagged,
-        proposer_id=sheet.proposer,
-        checked=sheet.checked,
-        comment=change.comment,
-        links=sheets.stored([*sheet.links, *sheet.rejections]),
-        offered=change.offered,
+    return (
+        place.item.pk,
+        place.version or None,
+        change.restores,
+        change.action.value,
+        place.blind,
+        sheet.state(blind=place.blind, compared=place.item.compared).value,
+        sheet.flagged,
+        sheet.proposer,
+        sheet.checked,
+        change.comment,
+        json.dumps(sheets.stored([*sheet.links, *sheet.rejections])),
+        json.dumps(change.offered),
     )
 
 
-def _comparisons(member: Membership, changes: Sequence[Change]) -> list[Change]:
+def _comparisons(member: Membership, changes: Sequence[Change]) -> Iterator[Change]:
     """The shared results of those blind decisions that are an item's second."""
     sealed = {change.place.item.pk: change for change in changes if change.place.blind and change.sheet.links}
     others = BlindSheet.objects.filter(item__in=sealed, decision__state=State.SEALED).exclude(user=member.user)
-    results = []
     for other in others.select_related("decision"):
         own = sealed[other.item_id]
         item = own.place.item
         item.compared = True
         shared = sheets.compared(Sheet.of(other.decision), own.sheet)
-        results.append(Change(Place(item, False, item.decision), Action.COMPARE, shared))
-    Item.objects.filter(pk__in=[result.place.item.pk for result in results]).update(compared=True)
-    return results
+        yield Change(Place(item, False, item.decision), Action.COMPARE, shared)
+
+
+class _Draft:
+    """A step that is worked out, down to its rows, and not yet saved."""
+
+    def __init__(self, member: Membership, map: Map, plan: Plan) -> None:
+        self._rules = self._rules_of(map)
+        self._last_step = map.steps.values_list("pk", flat=True).first() or 0
+        self.changes = plan(map)
+        self.rows = [_row(change) for change in [*self.changes, *_comparisons(member, self.changes)]]
+
+    @staticmethod
+    def _rules_of(map: Map) -> tuple[object, ...]:
+        return map.source_id, map.target_id, map.review, map.options
+
+    def is_overtaken(self, map: Map) -> bool:
+        """Whether the map's rules, or any of these items, have changed since."""
+        touched = Decision.objects.filter(step__in=map.steps.filter(pk__gt=self._last_step)).order_by()
+        items = {change.place.item.pk for change in self.changes}
+        return self._rules_of(map) != self._rules or not items.isdisjoint(touched.values_list("item", flat=True))
 
 
 def _point(items: QuerySet[Item], column: str, step: Step, which: Q, **also: Any) -> int:
@@ -112,43 +138,64 @@ def _point(items: QuerySet[Item], column: str, step: Step, which: Q, **also: Any
     return items.filter(pk__in=step.decisions.filter(which).values("item")).update(**{column: latest}, **also)
 
 
-def save(member: Membership, map: Map, changes: Sequence[Change], key: UUID | None, **about: Any) -> Step | None:
-    """Record `changes` as one step. The caller holds the map's lock. With no changes there is no step."""
-    if not changes:
-        return None
-    step = Step.objects.create(
-        map=map, user=member.user, key=key or uuid4(), action=changes[0].action, item_count=len(changes), **about
-    )
-    changes = [*changes, *_comparisons(member, changes)]
-    made = Decision.objects.bulk_create((_decision(step, change) for change in changes), batch_size=500)
-    BlindSheet.objects.bulk_create(
-        (BlindSheet(item=decision.item, user=member.user, decision=decision) for decision in made if decision.blind),
-        update_conflicts=True,
-        update_fields=["decision"],
-        unique_fields=["item", "user"],
-    )
+def _keep_blind(step: Step) -> None:
+    """Make the step's blind decisions its curator's latest, and open the items that now have two."""
+    made = step.decisions.filter(blind=True)
+    BlindSheet.objects.filter(user=step.user, item__in=made.values("item")).delete()
+    rows = [(step.user_id, *row) for row in made.values_list("item", "pk")]
+    bulk.insert_rows(BlindSheet, ["user_id", "item_id", "decision_id"], rows)
+    Item.objects.filter(pk__in=step.decisions.filter(action=Action.COMPARE).values("item")).update(compared=True)
+
+
+def _write(member: Membership, map: Map, draft: _Draft, **about: Any) -> Step:
+    action, count = draft.changes[0].action, len(draft.changes)
+    step = Step.objects.create(map=map, user=member.user, action=action, item_count=count, **about)
+    bulk.insert_rows(Decision, _COLUMNS, ((step.pk, *row) for row in draft.rows))
+    if map.is_blind:
+        _keep_blind(step)
     _point(Item.objects.filter(first_decision=None), "first_decision", step, Q(action__in=_ON_LINKS))
     if _point(Item.objects.all(), "decision", step, Q(blind=False), revision=map.revision + 1):
         Map.objects.filter(pk=map.pk).update(revision=F("revision") + 1)
-        if step.action not in (Action.FLAG, Action.UNFLAG, Action.COMMENT):
+        if action not in (Action.FLAG, Action.UNFLAG, Action.COMMENT):
             queue_ranking(map)
     # The trail says that someone worked on a map and not what they decided, so it unblinds nobody.
-    audit.record(member, "undid curation" if step.undoes else "curated map", map, items=step.item_count)
+    audit.record(member, "undid curation" if step.undoes else "curated map", map, items=count)
     return step
 
 
-def repeated(member: Membership, map: Map, key: UUID | None) -> Step | None:
-    """The step that this request has already made, if it is a retry."""
-    return map.steps.filter(user=member.user, key=key).first() if key else None
+def take(member: Membership, map: Map, plan: Plan, key: UUID | None = None, **about: Any) -> Step | None:
+    """Save the changes of `plan` as one step, if there are any. A `key` that was used before gives its step again.
+
+    Working out a large step takes seconds, so that is done before anyone is made to wait. Only if its items have
+    changed meanwhile is it done again under the map's lock.
+    """
+    key = key or uuid4()
+    earlier = map.steps.filter(user=member.user, key=key)
+    try:
+        draft = _Draft(member, Map.objects.select_related("source", "target").get(pk=map.pk), plan)
+    except InputError:
+        if step := earlier.first():  # a retry finds its own change in the way
+            return step
+        raise
+    with transaction.atomic():
+        map = map.lock()
+        if step := earlier.first():
+            return step
+        if draft.is_overtaken(map):
+            draft = _Draft(member, map, plan)
+        return _write(member, map, draft, key=key, **about) if draft.changes else None
 
 
 def undoable(member: Membership, map: Map) -> QuerySet[Step]:
     return map.steps.filter(user=member.user, undoes=None, undone_by=None)
 
 
-def _reversals(decisions: Iterable[Decision], current: dict[str, Place]) -> list[Change]:
+def _reversals(member: Membership, step: Step, map: Map) -> list[Change]:
+    if not undoable(member, map).filter(pk=step.pk).exists():
+        raise ConflictError("Only your own decisions can be undone, and an undo cannot.")
+    current = places(member, map, Item.objects.filter(pk__in=step.decisions.values("item")))
     changes = []
-    for decision in decisions:
+    for decision in step.decisions.select_related("item", "previous").order_by("pk"):
         place = current[decision.item.code]
         if decision.blind and place.item.compared:
             raise ConflictError(
@@ -165,14 +212,7 @@ def _reversals(decisions: Iterable[Decision], current: dict[str, Place]) -> list
     return changes
 
 
-@transaction.atomic
 def undo(member: Membership, step: Step) -> Step | None:
     """Put every item of one's own step back as it was, or none if any has changed since. Asking twice undoes once."""
-    map = step.map.lock()
-    if earlier := Step.objects.filter(undoes=step).first():
-        return earlier
-    if not undoable(member, map).filter(pk=step.pk).exists():
-        raise ConflictError("Only your own decisions can be undone, and an undo cannot.")
-    current = places(member, map, Item.objects.filter(pk__in=step.decisions.values("item")))
-    decisions = step.decisions.select_related("item", "previous").order_by("pk")
-    return save(member, map, _reversals(decisions, current), None, undoes=step, bulk=step.bulk)
+    plan = partial(_reversals, member, step)
+    return take(member, step.map, plan, uuid5(step.key, "undo"), undoes=step, bulk=step.bulk)

@@ -1,19 +1,18 @@
 """How each map stands, for the home page and the project's page."""
 
+from collections.abc import Mapping, Sequence
+
 from annotations.mappings import visibility
 from annotations.mappings.models import Map, State
 from annotations.projects.models import Membership
 from annotations.projects.pages.summary import Summary
 
-MAX_MAPS = 10
 
-
-def summary(member: Membership, map: Map) -> Summary:
+def _summary(member: Membership, map: Map, counts: Mapping[str, int]) -> Summary:
     url = map.get_absolute_url()
     if not map.is_ready:
         state = "Making suggestions" if map.job and map.job.is_open else "Stopped"
         return Summary("Map", map.title, url, state, 0, 0, "items decided")
-    counts = visibility.counts(member, map)
     finished = counts["settled"] == counts["total"] and not counts["recheck"]
     return Summary(
         "Map",
@@ -29,7 +28,10 @@ def summary(member: Membership, map: Map) -> Summary:
     )
 
 
+def summarise(member: Membership, maps: Sequence[Map]) -> list[Summary]:
+    counts = visibility.counts_by_map(member, maps)
+    return [_summary(member, map, counts[map.pk]) for map in maps]
+
+
 def summaries(member: Membership) -> list[Summary]:
-    if not member.has(*visibility.MAPPERS):
-        return []
-    return [summary(member, map) for map in visibility.maps(member)[:MAX_MAPS]]
+    return summarise(member, list(visibility.maps(member))) if member.has(*visibility.MAPPERS) else []

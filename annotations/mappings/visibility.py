@@ -4,6 +4,7 @@ A blind decision is seen only by its curator until two curators have decided tha
 on a blind decision before then, so counts, exports and suggestions cannot give one away.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import BigIntegerField, Case, Count, F, FilteredRelation, Q, QuerySet, Value, When
@@ -31,14 +32,14 @@ def is_blind(map: Map, item: Item) -> bool:
     return map.is_blind and not item.compared and (item.decision is None or item.decision.state == State.OPEN)
 
 
-def all_items(member: Membership, map: Map) -> QuerySet[Any]:
+def all_items(member: Membership, *maps: Map) -> QuerySet[Any]:
     """Items with `version` (the decision that the member sees, or 0), `state`, `flagged` and `recheck`."""
-    found: QuerySet[Any] = Item.objects.filter(map=map)
-    if map.is_blind:
+    found: QuerySet[Any] = Item.objects.filter(map__in=maps)
+    if any_blind := any(map.is_blind for map in maps):
         found = found.annotate(own=FilteredRelation("blind_sheets", condition=Q(blind_sheets__user=member.user_id)))
 
     def seen(field: str, otherwise: object, **options: Any) -> Coalesce:
-        own = [Case(When(_UNSHARED, then=f"own__decision__{field}"))] if map.is_blind else []
+        own = [Case(When(_UNSHARED, then=f"own__decision__{field}"))] if any_blind else []
         return Coalesce(*own, f"decision__{field}", Value(otherwise), **options)
 
     found = found.annotate(
@@ -51,9 +52,9 @@ def all_items(member: Membership, map: Map) -> QuerySet[Any]:
     return found.annotate(recheck=Case(When(_TO_RECHECK, then=True), default=False))  # type: ignore[no-any-return]
 
 
-def items(member: Membership, map: Map) -> QuerySet[Any]:
-    """What the map covers now. A retired item stays until a curator has checked it."""
-    return all_items(member, map).filter(Q(retired=False) | Q(recheck=True))
+def items(member: Membership, *maps: Map) -> QuerySet[Any]:
+    """What the maps cover now. A retired item stays until a curator has checked it."""
+    return all_items(member, *maps).filter(Q(retired=False) | Q(recheck=True))
 
 
 def to_do(member: Membership) -> Q:
@@ -62,15 +63,21 @@ def to_do(member: Membership) -> Q:
     return Q(state__in=[State.OPEN, State.DISPUTED]) | to_review | Q(recheck=True)
 
 
-def counts(member: Membership, map: Map) -> dict[str, int]:
-    totals = dict.fromkeys([*State.values, "total", "flagged", "recheck"], 0)
-    groups = items(member, map).order_by().values_list("state", "flagged", "recheck").annotate(size=Count("pk"))
-    for state, flagged, recheck, size in groups:
+def counts_by_map(member: Membership, maps: Sequence[Map]) -> dict[int, dict[str, int]]:
+    found = {map.pk: dict.fromkeys([*State.values, "total", "settled", "flagged", "recheck"], 0) for map in maps}
+    groups = items(member, *maps).order_by().values_list("map", "state", "flagged", "recheck")
+    for map_id, state, flagged, recheck, size in groups.annotate(size=Count("pk")):
+        totals = found[map_id]
         totals[state] += size
         totals["total"] += size
+        totals["settled"] += size * (state in SETTLED)
         totals["flagged"] += size * flagged
         totals["recheck"] += size * recheck
-    return totals | {"settled": sum(totals[state] for state in SETTLED)}
+    return found
+
+
+def counts(member: Membership, map: Map) -> dict[str, int]:
+    return counts_by_map(member, [map])[map.pk]
 
 
 def decisions(member: Membership, map: Map) -> QuerySet[Decision]:

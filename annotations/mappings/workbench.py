@@ -6,7 +6,7 @@ from typing import Any
 from annotations.mappings import steps, visibility
 from annotations.mappings.decisions import signed_offer
 from annotations.mappings.defaults import likely_perspective, likely_relation
-from annotations.mappings.models import Action, Decision, Map, State
+from annotations.mappings.models import Action, Decision, Item, Map, State
 from annotations.mappings.sheets import Sheet, stored
 from annotations.projects.models import Membership
 from annotations.terminologies.models import Concept
@@ -23,8 +23,11 @@ def concept_facts(concept: Concept) -> dict[str, Any]:
     return {name: getattr(concept, name) for name in (*names, "wording", "answers")}
 
 
-def candidate(map: Map, source: Concept | None, target: Concept) -> dict[str, Any]:
-    return concept_facts(target) | {"relation": likely_relation(source, target, to_icf=map.to_icf)}
+def candidate(map: Map, item: Item, source: Concept | None, target: Concept) -> dict[str, Any]:
+    return concept_facts(target) | {
+        "relation": likely_relation(source, target, item.suggested, to_icf=map.to_icf),
+        "perspective": likely_perspective(source, target.code) if map.to_icf else "",
+    }
 
 
 def _codes(links: Iterable[Link]) -> set[str]:
@@ -71,7 +74,7 @@ def item_detail(member: Membership, map: Map, item: Any) -> dict[str, Any]:
         sources |= item.upgrade.old.find([item.code])
     source = sources.get(item.code)
     offer = getattr(item, "suggestions", None)
-    offered = offer.rows if offer and not item.retired else []
+    offered = [] if item.retired else item.suggested
     wanted = {row["code"] for row in offered} | _codes(sheet.links) | _codes(k for _, links in blind for k in links)
     wanted |= {new["code"] for notice in notices if notice["side"] == "target" for new in notice["replacements"]}
     wanted |= {notice["code"] for notice in notices if notice["side"] == "target"}
@@ -91,7 +94,7 @@ def item_detail(member: Membership, map: Map, item: Any) -> dict[str, Any]:
         "offer": signed_offer(item),
         "links": stored(sheet.links),
         "rejections": stored(sheet.rejections),
-        "targets": {code: candidate(map, source, concept) for code, concept in targets.items()},
+        "targets": {code: candidate(map, item, source, concept) for code, concept in targets.items()},
         "blind_decisions": [{"curator": name, "links": stored(links)} for name, links in blind],
         "siblings": [sibling | {"perspective": perspective(sibling["code"])} for sibling in siblings],
         "notices": notices,

@@ -141,7 +141,7 @@ def rank(
     if options.word2vec and (path := Path(options.word2vec)).is_file():
         vectors: object = (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns)  # too large to hash
     else:
-        vectors = (options.word2vec, load_encoder(options.model).name)
+        vectors = (options.word2vec, load_encoder(options.model).identity)
     settings = (vectors, options.top, options.mmr_lambda)
     folder = derived(
         "paper-suggestions",

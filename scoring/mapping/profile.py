@@ -24,12 +24,22 @@ class Profiles:
     evidence: pl.DataFrame  # every answer that bears on a category, whatever its finding
     unused: pl.DataFrame  # item, item_label, reason, and how many answers that cost
 
+    def traced(self) -> pl.DataFrame:
+        """The answers that bear on each listed category, including those that record no problem."""
+        return self.evidence.join(self.categories, on=[*_ASSESSMENT, *_CATEGORY], how="semi", maintain_order="left")
+
+    def table(self) -> pl.DataFrame:
+        """`categories`, each with the `answers` that record its problem, as in "C0700: 1 Memory problem"."""
+        said = pl.format("{}: {} {}", "item", "answer", "answer_text").str.strip_chars_end()
+        problems = self.evidence.filter(finding=Finding.PROBLEM.value)
+        answers = problems.group_by(*_ASSESSMENT, *_CATEGORY).agg(answers=said.str.join(" | "))
+        return self.categories.join(answers, on=[*_ASSESSMENT, *_CATEGORY], maintain_order="left")
+
     def sheets(self) -> dict[str, pl.DataFrame]:
-        """The workbook. It traces each listed category, through the answers that disagree too."""
-        traced = self.evidence.join(self.categories, on=[*_ASSESSMENT, *_CATEGORY], how="semi", maintain_order="left")
+        """The workbook."""
         return {
-            "Profiles": self.categories,
-            "Answers": traced,
+            "Profiles": self.table(),
+            "Answers": self.traced(),
             "Residents": self.residents,
             "Items not used": self.unused,
         }

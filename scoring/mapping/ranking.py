@@ -61,7 +61,7 @@ def gather(
         described = found.items.with_columns(items["code"], items["section"], family_numbers(items))
         replace(found, items=described).save(folder)
 
-    encoder = "" if options.lexical else load_encoder(options.model).name
+    encoder = "" if options.lexical else load_encoder(options.model).identity
     method = (VERSION, task.__name__, encoder, options.residuals, candidates, fingerprint(*map(word_list, WORD_LISTS)))
     return Evidence.load(
         derived("evidence", (method, source.checksum, items["code"].to_list(), target.checksum), build)

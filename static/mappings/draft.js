@@ -38,8 +38,8 @@ export class Draft {
   #take(code, link) {
     const { item } = this;
     link ??= [...item.links, ...item.blind_decisions.flatMap(({ links }) => links)].find((each) => each.target_code === code);
-    const relation = link?.relation ?? item.targets[code].relation;
-    this.chosen.set(code, { relation, perspective: link?.perspective ?? item.perspective, note: link?.comment ?? "" });
+    const { relation, perspective } = { ...item.targets[code], ...link };
+    this.chosen.set(code, { relation, perspective, note: link?.comment ?? "" });
   }
 
   /** Make it the only target. */
@@ -94,7 +94,8 @@ export class Draft {
 
   /** A sibling that asks for something else, such as a goal, keeps its own perspective. */
   #perspectiveFor(other, choice) {
-    return other.perspective === this.item.perspective ? choice.perspective : other.perspective;
+    if (other.perspective === this.item.perspective) return choice.perspective;
+    return other.perspective === "performance" ? "" : other.perspective; // the server fills in the usual one for the target
   }
 
   /** The item and its ticked siblings. */

@@ -91,9 +91,12 @@ function decide(items, state, editOf) {
   show(((waitsForMe(item) && next) || list.beside(item.id, 1) || item).id);
 }
 
+/** The state that the list shows for a decision until the server has answered. */
 function outcome(settled) {
-  const awaitsOther = { second: draft.item.proposer === setup.me || draft.item.state !== "proposed", blind: ["open", "sealed"].includes(draft.item.state) };
-  return awaitsOther[setup.review] ? { second: "proposed", blind: "sealed" }[setup.review] : settled;
+  const { state, proposer } = draft.item;
+  if (setup.review === "second" && (state !== "proposed" || proposer === setup.me)) return "proposed";
+  if (setup.review === "blind" && ["open", "sealed"].includes(state)) return "sealed";
+  return settled;
 }
 
 /** Save a change that keeps the curator on the item, with its suggestions where they are. */
@@ -161,7 +164,7 @@ const act = {
 
 async function undo() {
   const allows = (step) => !step.bulk || confirm(`Undo your change to ${counted(step.item_count, "item")}?`);
-  const { step, result } = await store.undo(allows).catch((error) => report(error) ?? { step: true });
+  const { step, result } = await store.undo(allows);
   if (!step) toast("There is nothing to undo.", "info");
   if (!result) return;
   absorb(result);
@@ -174,6 +177,7 @@ async function undo() {
 async function actInBulk() {
   const { filter } = list;
   const { counts, revision } = await api(`${store.mapUrl}steps/bulk/?${new URLSearchParams(filter)}`);
+  if (!Object.values(counts).some(Boolean)) return toast("This list is empty, so there is nothing to act on.", "info");
   const scope = [byId("filter").show.selectedOptions[0].text, filter.section, filter.q && `“${filter.q}”`].filter(Boolean).join(" · ");
   const answer = await askForBulkAction(counts, scope);
   if (!answer) return;
@@ -266,7 +270,7 @@ const KEYS = {
   t: () => tree.focusTree(),
   l: () => byId("filter").q.focus(),
   b: () => actInBulk().catch(report),
-  z: undo,
+  z: () => undo().catch(report),
   "?": () => byId("keys-dialog").showModal(),
 };
 bindKeys(KEYS);

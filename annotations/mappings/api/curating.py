@@ -122,7 +122,7 @@ class BulkMapStepSerializer(MapItemFilterSerializer):
     key = serializers.UUIDField(required=False)
     action = serializers.ChoiceField([(key.value, each.label) for key, each in BULK_ACTIONS.items()])
     revision = id_field(min_value=0, help_text="Of the map, when you counted the items.")
-    relation = serializers.ChoiceField([relation.value for relation in Relation], required=False)
+    relation = _choice(Relation)
     reason = _choice(NoMapReason)
 
 
@@ -179,10 +179,11 @@ class Items(MapPartViewSet):
     @extend_schema(parameters=[CandidateQuerySerializer], responses=OpenApiTypes.OBJECT)
     @action(["GET"], detail=True)
     def candidate(self, request: Request, **kwargs: Any) -> Response:
-        """Any concept of the target, with the relation that would be preselected for this item."""
+        """Any concept of the target, with the relation and perspective that would be preselected for this item."""
         item, code = self.get_object(), validated(CandidateQuerySerializer, request.query_params)["code"]
+        source = self.map.source.find([item.code]).get(item.code)
         target = get_object_or_404(self.map.target.concepts, code=code)
-        return Response(workbench.candidate(self.map, self.map.source.find([item.code]).get(item.code), target))
+        return Response(workbench.candidate(self.map, item, source, target))
 
     @extend_schema(parameters=[MapChangesQuerySerializer], responses=MapChangesSerializer)
     @action(["GET"], detail=False)

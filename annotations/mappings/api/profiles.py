@@ -154,9 +154,9 @@ class AssessmentSets(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.De
     @download_schema()
     @action(["GET"], detail=True)
     def export(self, request: Request, **kwargs: Any) -> HttpResponseBase:
-        """Every profile. The workbook also traces them to their answers, and lists the items not used."""
+        """Every profile, with its answers. The workbook adds a row for each answer, and the items not used."""
         assessments, file_format = self.get_object(), request.query_params.get("format", "csv")
         title, everything = f"{assessments} profiles", profiles.all_profiles(assessments)
         if file_format == "xlsx":
             return download(self.member, title, "xlsx", workbook(everything.sheets()), WORKBOOK_TYPE)
-        return table_download(self.member, title, everything.categories, file_format)
+        return table_download(self.member, title, everything.table(), file_format)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import uuid
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -65,6 +66,11 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"{self.code} {self.label}"
+
+    @property
+    def suggested(self) -> list[dict[str, Any]]:
+        """The rows of its suggestions. A new item has none until it is ranked."""
+        return self.suggestions.rows if hasattr(self, "suggestions") else []
 
 
 class Suggestions(models.Model):

@@ -12,7 +12,7 @@ from annotations.mappings import charts, figures, filters, maps, profiles, steps
 from annotations.mappings.bulk import BULK_ACTIONS
 from annotations.mappings.forms import AssignForm, SettingsForm, StartForm
 from annotations.mappings.models import State
-from annotations.mappings.summaries import summary
+from annotations.mappings.summaries import summarise
 from annotations.mappings.views.lookup import find_map
 from annotations.mappings.views.profiles import LATEST_SETS
 from annotations.projects.access import requires
@@ -36,7 +36,7 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
         found = listing(
             request, visibility.maps(member), search=["title"], sorts=sorts, default="-started", per_page=15
         )
-        context = {"listing": found, "rows": [(map, summary(member, map)) for map in found.page]}
+        context = {"listing": found, "rows": list(zip(found.page, summarise(member, list(found.page)), strict=True))}
         context["word_vectors"] = member.project.word_vectors.all()
     if member.has(*profiles.LISTERS):
         context["sets"] = profiles.assessment_sets(member)[:LATEST_SETS]

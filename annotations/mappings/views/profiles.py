@@ -72,8 +72,10 @@ def scale(request: HttpRequest, member: Membership, map_id: int, key: str) -> Ht
             classifications.classify(member, map, form.rules(), version=form.cleaned_data["version"], **owner)
             messages.success(request, "Saved the classification.")
             following = next((each for each in found if each.used and each.open_answers and each is not shown), None)
-            if item or ("next" in request.POST and following):
-                return redirect(_scale_url(map, key if item or not following else following.scale.key))
+            if item:
+                return redirect(_scale_url(map, key))
+            if following and "next" in request.POST:
+                return redirect(_scale_url(map, following.scale.key))
             return redirect(map.url("scales"))
     items = map.items.filter(code__in=shown.scale.items).values_list("code", "label")
     labels = dict(sorted(items, key=lambda each: each[0] not in shown.used))
@@ -124,7 +126,7 @@ def residents(request: HttpRequest, member: Membership, set_id: int) -> HttpResp
 def unused(request: HttpRequest, member: Membership, set_id: int) -> HttpResponse:
     assessments = _find_set(member, set_id)
     rows, sorts = profiles.unused_items(assessments), {name: name for name in ("item", "reason", "answers")}
-    found = listing(request, rows, search=["item", "item_label", "reason"], sorts=sorts)
+    found = listing(request, rows, search=["item", "item_label", "reason"], sorts=sorts, default="-answers")
     return render(request, "mappings/unused.html", {"set": assessments, "map": assessments.map, "listing": found})
 
 
