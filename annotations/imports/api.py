@@ -66,9 +66,9 @@ class Imports(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyMo
     @download_schema()
     @action(["GET"], detail=True)
     def rejected(self, request: Request, **kwargs: Any) -> HttpResponseBase:
-        """The file, row and reason of every rejected row."""
+        """The file, row and reason of every rejected row, and for a table its cells."""
         upload = self.get_object()
-        rows = services.rejected_rows(upload).collect()
+        rows = services.rejected_rows(upload, with_cells=True)
         return table_download(self.member, f"Rejected rows of {upload}", rows, request.GET.get("format", "csv"))
 
 

@@ -35,6 +35,9 @@ class Kind(ABC):
     back: str = "site:project"  # the route that the import's pages lead back to, unless it has a target
     named: bool = False  # whether the user names the result
     site_wide: bool = False  # whether every project sees the result
+    keeps_rejected_cells: bool = False  # for the download, until the result is deleted; never on a page
+    outcome: str = "Imported"  # what the report says became of the file
+    next_step: str = ""  # the report's button, if not "Open" and the result's name
     labels: Mapping[str, str] = {}  # the user's words for a reader's columns
     folded: Sequence[str] = ()  # the `fields` that few people need
 

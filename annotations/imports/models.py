@@ -28,6 +28,10 @@ def uploads_folder() -> Path:
     return Path(settings.DATA_DIR) / "uploads"
 
 
+def rejected_folder() -> Path:
+    return Path(settings.DATA_DIR) / "imports"
+
+
 class ImportQuerySet(models.QuerySet["Import"]):
     def of(self, result: models.Model) -> ImportQuerySet:
         return self.filter(result_type=ContentType.objects.get_for_model(result), result_id=result.pk)
@@ -99,7 +103,7 @@ class Import(models.Model):
 
     @property
     def folder(self) -> Path:
-        """Everything that may hold patient data. It is removed when the import ends."""
+        """The files, which may hold patient data. It is removed when the import ends."""
         return uploads_folder() / str(self.pk)
 
     @property
@@ -108,7 +112,8 @@ class Import(models.Model):
 
     @property
     def rejected_file(self) -> Path:
-        return Path(settings.DATA_DIR) / "imports" / f"{self.pk}-rejected.parquet"
+        """Its rows may hold patient data too, so it goes with the result."""
+        return rejected_folder() / f"{self.pk}-rejected.parquet"
 
     def _kept(self, name: str) -> Any:
         file = self.folder / f"{name}.json"

@@ -16,7 +16,7 @@ from django.utils import timezone
 from annotations.imports import files, tasks
 from annotations.imports.forms import checked_options
 from annotations.imports.kinds import Kind, find_kind, kinds_for
-from annotations.imports.models import ABANDONED_AFTER, Import, ImportQuerySet, uploads_folder
+from annotations.imports.models import ABANDONED_AFTER, Import, ImportQuerySet, rejected_folder, uploads_folder
 from annotations.jobs.models import Job
 from annotations.jobs.services import enqueue
 from annotations.projects import audit
@@ -26,7 +26,7 @@ from annotations.projects.models import Membership, Role
 from scoring.cache import fingerprint
 from scoring.errors import InputError
 from scoring.io.preview import Preview
-from scoring.io.report import Report
+from scoring.io.report import REJECTED_SCHEMA
 from scoring.io.sources import Paths, as_paths
 
 ROLES = (Role.RESEARCHER, Role.CURATOR)  # each kind narrows these
@@ -194,11 +194,11 @@ def import_paths(
         return repeat.earlier
 
 
-def rejected_rows(upload: Import) -> pl.LazyFrame:
-    """The file, row and reason of each row that a finished import rejected."""
+def rejected_rows(upload: Import, with_cells: bool = False) -> pl.DataFrame:
+    """The file, row and reason of each row that a finished import rejected. Its cells may hold a note."""
     if upload.report and upload.rejected_file.exists():
-        return pl.scan_parquet(upload.rejected_file)
-    return Report().rejected_rows.lazy()
+        return pl.read_parquet(upload.rejected_file, columns=None if with_cells else REJECTED_SCHEMA.names())
+    return REJECTED_SCHEMA.to_frame()
 
 
 def forget(result: Model) -> None:
@@ -212,6 +212,7 @@ def sweep() -> None:
     """Remove the previews that were abandoned, and any files that a stopped worker or server left behind."""
     long_ago = timezone.now() - ABANDONED_AFTER
     files.remove_interrupted(long_ago)
+    _remove_orphaned_rejections()
     folders = {int(folder.name): folder for folder in uploads_folder().glob("*") if folder.name.isdecimal()}
     known = Import.objects.select_related("job").in_bulk(folders)
     for key, folder in folders.items():
@@ -228,3 +229,12 @@ def sweep() -> None:
                 if _unstarted(upload).filter(touched__lt=long_ago).select_for_update().exists():
                     files.remove(upload)
                     upload.delete()
+
+
+def _remove_orphaned_rejections() -> None:
+    """Those of a result that went with its map or study, or whose deletion was interrupted."""
+    found = {int(file.name.partition("-")[0]): file for file in rejected_folder().glob("[0-9]*-rejected.parquet")}
+    known = Import.objects.prefetch_related("result").in_bulk(found)
+    for key, file in found.items():
+        if key not in known or (known[key].report and known[key].result is None):
+            file.unlink(missing_ok=True)

@@ -20,11 +20,13 @@ def load(run: Run, import_id: int) -> None:
     upload = Import.objects.get(pk=import_id)
     upload.check_target()
     run.progress("Reading the files")
-    loaded = find_kind(upload.kind).load(upload, run.progress)
+    kind = find_kind(upload.kind)
+    loaded = kind.load(upload, run.progress)
     upload.rejected_file.unlink(missing_ok=True)  # a restored database may use an id again
     if loaded.report.rejected:
         upload.rejected_file.parent.mkdir(exist_ok=True, mode=0o700)
-        loaded.report.rejected_rows.write_parquet(upload.rejected_file)
+        rejected = loaded.report.rejected_with_cells() if kind.keeps_rejected_cells else loaded.report.rejected_rows
+        rejected.write_parquet(upload.rejected_file)
     with run.finishing():
         upload.result = loaded.publish()
         upload.report = loaded.report.summary()

@@ -34,6 +34,7 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
         default="-time",
     )
     offered = [kind for kind in kinds_for(member).values() if kind.targets(member) is None]
+    offered.sort(key=lambda kind: kind.title)
     return render(request, "imports/index.html", {"listing": imports, "kinds": offered})
 
 
@@ -69,7 +70,7 @@ def detail(request: HttpRequest, member: Membership, import_id: int) -> HttpResp
     if upload.job is None:
         return _preview(request, member, upload, context)
     if upload.report:
-        rejected = services.rejected_rows(upload).collect()
+        rejected = services.rejected_rows(upload)
         context["listing"] = listing(
             request, rejected, search=["file", "reason"], sorts={n: n for n in rejected.columns}, per_page=20
         )

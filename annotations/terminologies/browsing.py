@@ -32,8 +32,9 @@ def in_order(release: Release, codes: Sequence[str]) -> list[Concept]:
 
 def other_versions(release: Release, concept: Concept) -> QuerySet[Concept]:
     """The same code in the site's other releases of the same terminology."""
-    kin = {"prefix": release.prefix} if release.prefix else {"title": release.title}
-    others = Release.objects.published().filter(**kin).exclude(pk=release.pk)
+    title = release.title.partition(" (")[0]
+    kin = Q(prefix=release.prefix) if release.prefix else Q(title=title) | Q(title__startswith=f"{title} (")
+    others = Release.objects.published().filter(kin).exclude(pk=release.pk)
     found = Concept.objects.filter(release__in=others, code=concept.code)
     return found.select_related("release").order_by("release__version", "release")
 

@@ -1,6 +1,7 @@
 from functools import partial
 
 from django import forms
+from django.utils import timezone
 
 from annotations.imports.forms import GUESS
 from annotations.imports.kinds import Kind, Loaded, register
@@ -10,6 +11,7 @@ from annotations.terminologies.models import Release
 from scoring.io.preview import Preview
 from scoring.io.terminologies import FORMATS, TerminologyOptions, preview_terminology, read_terminology
 from scoring.progress import Progress
+from scoring.terminology import ReleaseInfo
 
 
 class WordsField(forms.CharField):
@@ -18,6 +20,15 @@ class WordsField(forms.CharField):
     def clean(self, value: object) -> list[str]:
         text = " ".join(map(str, value)) if isinstance(value, list) else value
         return sorted(set(super().clean(text).replace(",", " ").split()))
+
+
+def _own_title(info: ReleaseInfo, upload: Import) -> str:
+    """People choose a release by its title and version, so a second with the same ones also says where it is from."""
+    title = info.title or upload.title
+    taken = set(Release.objects.published().filter(version=info.version).values_list("title", flat=True))
+    from_file = title if upload.file_name.startswith(f"{title}.") else f"{title} ({upload.file_name})"
+    by_time = f"{title} (loaded {timezone.localtime():%Y-%m-%d %H:%M})"
+    return next((free for free in (title, from_file) if free not in taken), by_time)
 
 
 @register
@@ -30,7 +41,8 @@ class TerminologyKind(Kind):
     )
     help_template = "terminologies/sources.html"
     back = "terminologies:index"
-    named = site_wide = True
+    named = site_wide = keeps_rejected_cells = True
+    labels = {"loinc": "LOINC code"}
     folded = ("format", "language", "sources")
     formats = FORMATS
 
@@ -53,7 +65,7 @@ class TerminologyKind(Kind):
     def load(self, upload: Import, progress: Progress) -> Loaded:
         self.discard(upload)
         terminology, report = read_terminology(upload.paths, upload.reading(TerminologyOptions), progress)
-        release = storage.store(terminology, upload.name or terminology.info.title or upload.title, upload, progress)
+        release = storage.store(terminology, upload.name or _own_title(terminology.info, upload), upload, progress)
         return Loaded(report, partial(storage.publish, release))
 
     def discard(self, upload: Import) -> None:

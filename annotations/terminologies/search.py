@@ -35,6 +35,7 @@ BATCH = 20_000
 NAME_PENALTIES = {"label": 0, "preferred": 2, "synonyms": 3, "related_names": 10, "inclusions": 12, "wording": 12}
 RETIRED_PENALTY = 30
 PUNCTUATION = r"[\W_]+"
+IRI_OR_CURIE = re.compile(r"\S+[:/#=]([^\s:/#=]+)/?")  # which ends in the code
 
 _SHORTHAND = {short.lower(): long_forms for short, long_forms in read_list("abbreviations")}
 _SHORTHAND |= {
@@ -177,18 +178,9 @@ def _attempts(
     begun = [_term("name", word, prefix=word not in common) for word in words]
     yield words, [_all([_term("name", word) for word in words]), _all(begun)]
     if len(hits) < FEW:
+        unfinished = set(words) - common - _SHORTHAND.keys()
         for longer in _written_out(words):
-            yield (
-                longer,
-                [
-                    _all(
-                        [
-                            _term("name", word, prefix=word in words and word not in common | _SHORTHAND.keys())
-                            for word in longer
-                        ]
-                    )
-                ],
-            )
+            yield longer, [_all([_term("name", word, prefix=word in unfinished) for word in longer])]
     loose = [_term("name", word) if word in common else _misspelt(word) for word in words]
     if len(hits) < FEW:
         yield words, [_all(loose)]
@@ -226,6 +218,8 @@ def search(release: Release, text: str, limit: int = 20) -> list[Hit]:
             matched.setdefault(document["code"][0], document["name"][0])
 
     add_codes(_term("key", key))
+    if pasted := IRI_OR_CURIE.fullmatch(text):
+        add_codes(_term("key", re.sub(PUNCTUATION, "", pasted[1].lower())))
     if len(key) > 1 and any(character.isdigit() for character in key):
         add_codes(_term("key", key, prefix=True))
     for wanted, queries in _attempts(searcher, words, matched) if words else ():

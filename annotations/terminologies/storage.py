@@ -21,13 +21,7 @@ def store(terminology: Terminology, title: str, upload: Import | None = None, pr
     if (too_long := concepts.filter(pl.col("code").str.len_chars() > MAX_CODE_LENGTH)).height:
         start = too_long["code"][0][:40]
         raise InputError(f"The code “{start}…” has over {MAX_CODE_LENGTH} characters. Is that the column of codes?")
-    active = concepts.lazy().filter("active")
-    counts = active.select(
-        concept_count=pl.len(),
-        retired_count=concepts.height - pl.len(),
-        name_count=pl.len() + pl.sum_horizontal(pl.col("preferred", "synonyms", "related_names").list.len()).sum(),
-        definition_count=pl.col("definitions").list.len().sum(),
-    )
+    counts = terminology.counts()
     release = Release.objects.create(
         title=title[:200],
         version=info.version[:100],
@@ -35,10 +29,13 @@ def store(terminology: Terminology, title: str, upload: Import | None = None, pr
         prefix=info.prefix,
         system=info.system,
         checksum=terminology.checksum,
-        relation_count=terminology.edges.height,
+        concept_count=counts["concepts"],
+        retired_count=counts["inactive"],
+        name_count=counts["names"],
+        definition_count=counts["definitions"],
+        relation_count=counts["relations"],
         upload=upload,
         project=upload.project if upload else None,
-        **counts.collect().row(0, named=True),
     )
     progress("Saving concepts")
     shutil.rmtree(release.folder, ignore_errors=True)  # a restored database may use an id again

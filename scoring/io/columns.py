@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -104,12 +104,12 @@ def find_header(rows: Sequence[Sequence[str]], columns: Sequence[Column], option
     return max(index, 0), (complete, matched, regular)
 
 
-def unique_headers(header: Sequence[str]) -> list[str]:
+def unique_headers(header: Sequence[str], taken: Collection[str] = ()) -> list[str]:
     """A name for every column, so that a user can choose one that is blank or repeated."""
     names: dict[str, None] = {}
     for position, cell in enumerate(header, start=1):
         name = " ".join(cell.replace("\ufeff", "").split()) or f"column {position}"
-        while name in names:
+        while name in names or name in taken:
             name = f"{name} ({position})"
         names[name] = None
     return list(names)

@@ -12,8 +12,8 @@ import polars as pl
 from scoring.errors import InputError
 from scoring.io import limits
 from scoring.io.columns import Column, TableOptions, find_header
-from scoring.io.layout import HEADER_SEARCH_ROWS, Layout, Row, Seen, batched
-from scoring.io.report import Report
+from scoring.io.layout import HEADER_SEARCH_ROWS, Layout, Seen, batched
+from scoring.io.report import Report, Row
 from scoring.io.sources import Source
 from scoring.io.text import encoding_of, read_lines
 
@@ -44,24 +44,29 @@ def delimited_layout(source: Source, columns: Sequence[Column], options: TableOp
     header = _trimmed(top[start])
     padded = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
 
+    def numbered(lines: Iterable[str]) -> Iterator[Row]:
+        rows = islice(enumerate(_records(source, lines, separator, padded), start=1), start + 1, None)
+        if len(header) == 1:  # nothing is separated, so a comma is text
+            return ((number, [separator.join(_trimmed(cells))]) for number, cells in rows)
+        return rows
+
     def batches(report: Report, seen: Seen) -> Iterator[pl.DataFrame]:
         last_line: deque[str] = deque(maxlen=1)
-        lines = _remembering(read_lines(source, encoding, seen), last_line)
-        records: Iterator[Row] = islice(enumerate(_records(source, lines, separator, padded), start=1), start + 1, None)
-        if len(header) == 1:  # nothing is separated, so a comma is text
-            records = ((number, [separator.join(_trimmed(cells))]) for number, cells in records)
-        yield from batched(_regular(source, records, len(header), report, last_line), len(header))
+        rows = numbered(_remembering(read_lines(source, encoding, seen), last_line))
+        yield from batched(_regular(source, rows, len(header), report, last_line), len(header))
 
-    if padded:
-        header = next(
-            csv.reader(
-                [separator.join(header).replace("\n", " ").replace("\r", " ")],
-                delimiter=separator,
-                skipinitialspace=True,
-            )
-        )
+    if padded:  # its quotes were taken for text, since they follow a space
+        line = separator.join(header).replace("\n", " ").replace("\r", " ")
+        header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     preamble = [separator.join(_trimmed(row)) for row in top[:start]]
-    return Layout("delimited", header, batches, preamble, encoding=encoding)
+    return Layout(
+        "delimited",
+        header,
+        batches,
+        preamble,
+        encoding=encoding,
+        records=lambda: numbered(read_lines(source, encoding)),
+    )
 
 
 def _sample(lines: Iterator[str]) -> list[str]:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from scoring.io import limits
-from scoring.io.report import Report
+from scoring.io.report import Report, Row, Rows
 
 HEADER_SEARCH_ROWS = 400
 BATCH_CHARACTERS = 8 * limits.MEGABYTE
 _CELL_OVERHEAD = 50
 
-Row = tuple[int, list[str]]  # its number and its cells
 Seen = Callable[[float], object]
 
 
@@ -30,6 +29,12 @@ class Layout:
     sheets: list[str] = field(default_factory=list)
     sheet: str = ""
     encoding: str = ""
+    records: Rows | None = None  # the rows as they stand, where `batches` rejects some that do have cells
+
+    def rows(self) -> Iterable[Row]:
+        if self.records:
+            return self.records()
+        return ((number, cells) for batch in self.batches(Report(), float) for number, *cells in batch.iter_rows())
 
 
 def batched(rows: Iterable[Row], width: int) -> Iterator[pl.DataFrame]:

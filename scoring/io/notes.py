@@ -12,7 +12,7 @@ from scoring.errors import InputError
 from scoring.io import limits
 from scoring.io.cells import date_orders, parse_dates
 from scoring.io.layout import BATCH_CHARACTERS, Seen
-from scoring.io.preview import Preview
+from scoring.io.preview import CHARACTERS_SHOWN, ROWS_SHOWN, Preview
 from scoring.io.pubtator import is_pubtator, pubtator_notes
 from scoring.io.report import Report
 from scoring.io.sources import Paths, Source, find_sources
@@ -45,7 +45,6 @@ _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".psv", ".json", ".jsonl", ".ndjson",
 _NO_VALUE = ["", "na", "n/a", "nan", "nat", "null", "none", "-", "\\n", "#n/a", "unknown"]
 _TITLE_LINES = 4
 _STAGE = "Reading notes"
-_PREVIEW_NOTES, _PREVIEW_CHARACTERS = 8, 200
 
 _Note = tuple[str, int, str, str]  # file, row, id, text
 
@@ -97,8 +96,8 @@ class Notes:
             except InputError as error:
                 return replace(preview, problem=str(error))
             return preview
-        notes = zip(range(_PREVIEW_NOTES), self._plain_notes(plain, Report()), strict=False)
-        rows = [[note_id, text[:_PREVIEW_CHARACTERS]] for _, (_, _, note_id, text) in notes]
+        notes = zip(range(ROWS_SHOWN), self._plain_notes(plain, Report()), strict=False)
+        rows = [[note_id, text[:CHARACTERS_SHOWN]] for _, (_, _, note_id, text) in notes]
         kind = ("pubtator", "PubTator") if is_pubtator(plain[0]) else ("text", "Text files, one note each")
         return Preview(*kind, files, rows=rows)
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+ROWS_SHOWN, CHARACTERS_SHOWN = 8, 200
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -10,7 +12,7 @@ class Preview:
     format: str
     title: str
     files: list[str]
-    header: list[str] = field(default_factory=list)  # the file's own columns; empty unless it is a table
+    header: list[str] = field(default_factory=list)  # a table's own columns, or else what `rows` hold
     rows: list[list[str]] = field(default_factory=list)
     fields: list[str] = field(default_factory=list)  # the columns that the reader looks for
     required: list[str] = field(default_factory=list)

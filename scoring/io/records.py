@@ -10,8 +10,8 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.io import limits
-from scoring.io.layout import Layout, Row, Seen, batched
-from scoring.io.report import Report
+from scoring.io.layout import Layout, Seen, batched
+from scoring.io.report import Report, Row
 from scoring.io.sources import Source
 from scoring.io.text import encoding_of, opening, read_lines, read_text
 

@@ -13,7 +13,7 @@ from scoring.io import limits
 from scoring.io.columns import Column, TableOptions, header_key, match_endings, unique_headers
 from scoring.io.delimited import delimited_layout
 from scoring.io.layout import Layout, Seen
-from scoring.io.preview import Preview
+from scoring.io.preview import CHARACTERS_SHOWN, ROWS_SHOWN, Preview
 from scoring.io.records import JSON_LINES_SUFFIXES, json_layout, parquet_layout
 from scoring.io.report import Report
 from scoring.io.sources import Source, find_sources
@@ -32,7 +32,7 @@ _TITLES = {
     "json": "JSON",
     "parquet": "Parquet",
 }
-_PREVIEW_ROWS, _PREVIEW_CHARACTERS, _HEADERS_IN_A_MESSAGE = 8, 200, 30
+_HEADERS_IN_A_MESSAGE = 30
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,7 @@ class TableFile:
             raise InputError(problem)
         positions = self.positions
         self._refuse_twin_headers()
+        report.note_table(self.source.name, self.header, self.layout.rows)
         wanted = [_cell(positions.get(column.name), column.verbatim).alias(column.name) for column in self.columns]
         others = [_cell(at).alias(name) for name, at in self._others().items()]
         blank = pl.all_horizontal(~pl.exclude("row").str.contains(r"\S"))
@@ -129,13 +130,13 @@ class TableFile:
 
     def preview(self) -> Preview:
         first = next(self.layout.batches(Report(), float), pl.DataFrame()).drop("row", strict=False)
-        rows = [[cell[:_PREVIEW_CHARACTERS] for cell in row] for row in first.head(100).rows() if any(row)]
+        rows = [[cell[:CHARACTERS_SHOWN] for cell in row] for row in first.head(100).rows() if any(row)]
         return Preview(
             format=self.layout.kind,
             title=_TITLES[self.layout.kind],
             files=[self.source.name],
             header=self.header,
-            rows=rows[:_PREVIEW_ROWS],
+            rows=rows[:ROWS_SHOWN],
             fields=[column.name for column in self.columns],
             required=[column.name for column in self.columns if column.required],
             mapping=self.found,

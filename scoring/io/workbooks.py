@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 
 import fastexcel
 import polars as pl
+from lxml import etree
 
 from scoring.errors import InputError
 from scoring.io import limits
 from scoring.io.columns import Column, TableOptions, find_header, match_endings
 from scoring.io.layout import HEADER_SEARCH_ROWS, Layout, Seen
+from scoring.io.padded_numbers import with_leading_zeros
 from scoring.io.report import Report
 from scoring.io.sources import DAMAGE, Source
 
@@ -20,6 +22,10 @@ _FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^<>]*(?<!/)>')
 _FAR_ROW = re.compile(rb'<c r="[A-Z]+(\d{4,9})"[^<>]*(?<!/)>')
 _MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 _TOO_LONG_FOR_A_NUMBER = r"^(\d)(\d{14})\d+$"
+_UNREADABLE = (
+    *(fastexcel.FastExcelError, pl.exceptions.PanicException, pl.exceptions.OutOfBoundsError, etree.LxmlError),
+    *(*DAMAGE, LookupError, ValueError, RuntimeError),
+)
 
 
 def workbook_layout(source: Source, columns: Sequence[Column], options: TableOptions) -> Layout:
@@ -32,11 +38,11 @@ def workbook_layout(source: Source, columns: Sequence[Column], options: TableOpt
         if options.sheet and options.sheet not in names:
             raise InputError(f"{source.name} has no sheet {options.sheet}. Its sheets are: {', '.join(names)}.")
         sheets = {
-            name: cells
+            name: with_leading_zeros(cells, data, name)
             for name in ([options.sheet] if options.sheet else names)
             if (cells := _cells(book, name)).height
         }
-    except (fastexcel.FastExcelError, pl.exceptions.PanicException, *DAMAGE, ValueError, RuntimeError):
+    except _UNREADABLE:
         raise InputError(f"{source.name} is damaged, or protected by a password, or not a workbook.") from None
     if not sheets:
         raise InputError(f"{source.name} is empty.")

@@ -1,6 +1,7 @@
 """XML, read with nothing fetched and with libxml2's limits on nesting and entity expansion left on."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from lxml import etree
@@ -45,6 +46,15 @@ def plain_xml(source: Source) -> bytes:
     return data
 
 
+def closed_off(start: bytes) -> bytes:
+    """The start of a document, with its open elements closed."""
+    with suppress(etree.XMLSyntaxError):
+        root = etree.fromstring(start.lstrip().rpartition(b">")[0] + b">", _parser(recover=True))
+        if root is not None:
+            return etree.tostring(root, encoding="utf-8")
+    return start
+
+
 class _NoTree:
     """A parser's target that keeps nothing, since a tree takes several times the memory of its file."""
 
@@ -52,12 +62,15 @@ class _NoTree:
         pass
 
 
-def _parse(source: Source, data: bytes, **options: Any) -> Element:
-    parser = etree.XMLParser(
+def _parser(**options: Any) -> "etree.XMLParser[Element]":
+    return etree.XMLParser(
         resolve_entities="internal", no_network=True, load_dtd=False, remove_comments=True, remove_pis=True, **options
     )
+
+
+def _parse(source: Source, data: bytes, **options: Any) -> Element:
     try:
-        return etree.fromstring(data, parser)
+        return etree.fromstring(data, _parser(**options))
     except etree.XMLSyntaxError as error:
         causes = [cause for sign, cause in _CAUSES.items() if re.search(sign, error.msg)]
         if f"{root_name(source)}>".encode() not in data[-1024:].replace(b"\0", b""):

@@ -57,6 +57,17 @@ class Terminology:
         header = {"info": asdict(self.info), "checksum": self.checksum}
         (folder / "release.json").write_text(json.dumps(header), encoding="utf-8")
 
+    def counts(self) -> dict[str, int]:
+        """Names and definitions are those of the active concepts."""
+        active = self.concepts.lazy().filter("active")
+        counts = active.select(
+            concepts=pl.len(),
+            inactive=len(self) - pl.len(),
+            names=pl.len() + pl.sum_horizontal(pl.col("preferred", "synonyms", "related_names").list.len()).sum(),
+            definitions=pl.col("definitions").list.len().sum(),
+        )
+        return counts.collect().row(0, named=True) | {"relations": self.edges.height}
+
     def __len__(self) -> int:
         return self.concepts.height
 

@@ -4,8 +4,6 @@ import argparse
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import polars as pl
-
 from scoring.io.terminologies import FORMATS, read_terminology
 from simweb.commands import inputs
 from simweb.commands.output import add_output, write_json, write_table
@@ -25,19 +23,12 @@ def run(args: argparse.Namespace) -> None:
     )
     inputs.tell(report)
     if args.rejected:
-        write_table(report.rejected_rows, args.rejected)
-    counts = terminology.concepts.select(
-        concepts=pl.sum("active"),
-        inactive=(~pl.col("active")).sum(),
-        names=pl.len() + pl.sum_horizontal(pl.col("preferred", "synonyms", "related_names").list.len()).sum(),
-        definitions=pl.col("definitions").list.len().sum(),
-    )
+        write_table(report.rejected_with_cells(), args.rejected)
     account = {
-        "relations": terminology.edges.height,
         "read_rows": report.read,
         "kept_rows": report.kept,
         "rejected_rows": report.rejected,
         "skipped_rows": report.skipped,
         "warnings": report.warnings,
     }
-    write_json(asdict(terminology.info) | counts.row(0, named=True) | account, args.output)
+    write_json(asdict(terminology.info) | terminology.counts() | account, args.output)

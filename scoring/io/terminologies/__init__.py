@@ -1,5 +1,6 @@
 """Terminologies in any format that we read, as a file, a folder, a zip or gzip, or several of these together."""
 
+import re
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -11,7 +12,9 @@ from scoring.io.report import Report
 from scoring.io.sources import Paths, Source, as_paths, find_sources
 from scoring.io.terminologies.assemble import assemble
 from scoring.io.terminologies.draft import Reading, TerminologyOptions
+from scoring.io.terminologies.fhir_resources import resource_types
 from scoring.io.terminologies.formats import FORMATS, Format
+from scoring.io.terminologies.glance import first_concepts
 from scoring.io.text import opening
 from scoring.io.xml import root_name
 from scoring.progress import Progress, silent
@@ -21,6 +24,7 @@ __all__ = ["FORMATS", "Format", "TerminologyOptions", "load_terminology", "previ
 
 _VERSION = 9  # raised whenever a reader gives another result for the same files
 _OTHER_OWL = "is OWL in a syntax that is not read here. Save it as RDF/XML or Turtle, with Protégé or ROBOT."
+_OTHER_JSON = re.compile(r'[\[{\s]+"(?:graphs|@context|@graph)"')  # OBO Graphs and JSON-LD
 
 
 def read_terminology(
@@ -51,11 +55,12 @@ def load_terminology(
 
 
 def preview_terminology(paths: Paths, options: TerminologyOptions | None = None) -> Preview:
-    """The format, and for a table its columns and first rows. Only the start of each file is read."""
+    """The format and the first rows, and a table's columns. Only the start of each file is read."""
     chosen, reading = _recognise(as_paths(paths), options or TerminologyOptions(), silent)
     files = [source.name for source in reading.sources]
     if chosen.tables is None:
-        return Preview(chosen.name, chosen.title, files)
+        rows = first_concepts(chosen.glance or (lambda start: chosen.read(start).concepts), reading)
+        return Preview(chosen.name, chosen.title, files, ["Code", "Label"] if rows else [], rows)
     return replace(chosen.tables(reading)[0].preview(), format=chosen.name, title=chosen.title, files=files)
 
 
@@ -113,6 +118,13 @@ def _refuse_near_misses(sources: list[Source]) -> None:
         return
     if root_name(source) == "Ontology" or opening(source).startswith(("Prefix(", "Prefix:", "Ontology(")):
         raise InputError(f"{source.name} {_OTHER_OWL}")
+    if types := resource_types(source):
+        kind = (
+            "a map, which a curator imports into a map" if "ConceptMap" in types else "no CodeSystem or Questionnaire"
+        )
+        raise InputError(f"{source.name} is a FHIR resource, but {kind}.")
+    if _OTHER_JSON.match(opening(source)):
+        raise InputError(f"{source.name} is an ontology as JSON. Use its .obo, .owl or .ttl file instead.")
     if root_name(source).lower() == "html":
         raise InputError(f"{source.name} is a web page. The download may have needed a sign-in: fetch the file itself.")
     if opening(source).startswith("version https://git-lfs"):

@@ -10,13 +10,12 @@ from scipy.sparse.csgraph import connected_components
 from scoring.errors import InputError
 from scoring.io import limits
 from scoring.io.report import Report
-from scoring.io.terminologies.draft import SCALARS, Draft
+from scoring.io.terminologies.draft import MANY_MISSING_PARENTS, SCALARS, Draft
 from scoring.io.terminologies.identity import identify
 from scoring.terminology import CONCEPT_SCHEMA, EDGE_SCHEMA, EdgeKind, Hierarchy, Terminology
 from scoring.terminology.groups import SUBTREE_GROUPS
 from scoring.terminology.hierarchy import Positions
 
-_FEW_LINKS = 20
 _DEFAULTS = dict.fromkeys(SCALARS, "") | {"active": True, "residual": False, "frequency": None}
 _NAME_FIELDS = ("preferred", "synonyms", "related_names")
 _RESIDUAL_LABEL = r"(?i)\b(?:other specified|unspecified|not elsewhere classified|not otherwise specified)\b"
@@ -90,8 +89,8 @@ def _sound_edges(edges: pl.DataFrame, codes: pl.Series, report: Report) -> tuple
     dangles = pl.col("source_at").is_null() | pl.col("target_at").is_null()
     dangling = edges.filter(dangles).unique().sort("source", "target")
     report.warn_about("Dangling parents, which are not in the release, left out", _arrows(dangling.filter(is_a)))
-    if dangling.height > max(_FEW_LINKS, edges.height / 4):
-        report.warn("Many links lead nowhere. The file may be cut short, or be one part of a larger release.")
+    if (missing := dangling.filter(is_a)["target"].n_unique()) >= MANY_MISSING_PARENTS:
+        report.warn(f"{missing:,} parents are missing. The file may be cut short, or be one part of a larger release.")
     report.warn_about("Other links to codes that are not in the release, left out", _arrows(dangling.filter(~is_a)))
     edges = edges.filter(~dangles).sort("source_at", "target_at", "type", "kind")
     edges = edges.filter(pl.struct("source_at", "target_at", "type").is_first_distinct())

@@ -11,6 +11,7 @@ from scoring.io.sources import Source
 from scoring.progress import Progress
 from scoring.terminology import CONCEPT_SCHEMA, EDGE_SCHEMA, EdgeKind, ReleaseInfo
 
+MANY_MISSING_PARENTS = 5  # fewer are a slip of the author's; this many suggest that part of the file is missing
 SCALARS = {name: kind for name, kind in CONCEPT_SCHEMA.items() if not kind.is_nested()}
 VALUE_SCHEMA = pl.Schema(dict.fromkeys(("code", "field", "key", "value"), pl.String()))
 _TAKEN_SCHEMA = pl.Schema({"code": pl.String(), "label": pl.String(), "file": pl.String(), "row": pl.Int64()})

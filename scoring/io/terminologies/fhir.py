@@ -120,7 +120,8 @@ def _designate(entry: Entry, node: Node, language: str, translated: bool) -> Non
 
 def questions(questionnaire: Node, reading: Reading) -> Iterator[Entry]:
     """Groups and questions. A question's wording starts with those above it, which carry part of its meaning."""
-    value_sets = {f"#{item['id'].text}": item for item in questionnaire.all("contained")}
+    contained = questionnaire.all("contained")
+    value_sets = {key: item for item in contained for key in (f"#{item['id'].text}", item["url"].text) if key}
     for item, above in _walk(questionnaire, "item"):
         if item["type"].text == "display" and not item.all("item"):
             reading.report.read += 1
@@ -136,7 +137,8 @@ def questions(questionnaire: Node, reading: Reading) -> Iterator[Entry]:
             entry.add("related_names", coding["display"].text)
             if prefix := _SYSTEM_PREFIXES.get(coding["system"].text):
                 entry.add("xrefs", f"{prefix}:{coding['code'].text}")
-        for code, text in _answers(item, value_sets.get(item["answerValueSet"].text, Node(None))):
+        reference = item["answerValueSet"].text or item["options"]["reference"].text  # the second in STU3
+        for code, text in _answers(item, value_sets.get(reference.partition("|")[0], Node(None))):
             entry.add("answers", text, key=code)
         yield entry
 

@@ -1,11 +1,13 @@
 """The unquoted, UTF-8 files of RF2 and RRF releases, in which a quote is ordinary text. They are read in blocks."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import polars as pl
 
 from scoring.errors import InputError
 from scoring.io import limits
+from scoring.io.report import Row
 from scoring.io.sources import Source
 from scoring.io.terminologies.draft import Reading
 
@@ -20,6 +22,7 @@ def flat_rows(
     report, stage = reading.report, f"Reading {source.name}"
     header = separator.join([*names, _SPILL]).encode() + b"\n"
     first_row = 1 + has_header
+    report.note_table(source.name, names, partial(_records, source, separator))
     with source.open(lambda done: reading.progress(stage, done)) as stream:
         if has_header:
             stream.readline(limits.ROW_BYTES)
@@ -33,6 +36,12 @@ def flat_rows(
             report.read += frame.height
             ragged = pl.col(last).is_null() | pl.col(_SPILL).is_not_null()
             yield report.reject(frame, ragged, f"It does not have the {len(names)} fields of its file.", source.name)
+
+
+def _records(source: Source, separator: str) -> Iterator[Row]:
+    with source.open() as stream:
+        for number, line in enumerate(iter(partial(stream.readline, limits.ROW_BYTES), b""), start=1):
+            yield number, line.decode(errors="replace").rstrip("\r\n").removesuffix("|").split(separator)
 
 
 def _parse(source: Source, block: bytes, separator: str) -> pl.DataFrame:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import polars as pl
+
 from scoring.io.sources import Source
 from scoring.io.tables import TableFile
 from scoring.io.terminologies import claml, fhir, mds, obo, rdf, rf2, rrf, table, tabulation
@@ -20,6 +22,7 @@ class Format:
     read: Callable[[Reading], Draft]
     accompanies: Callable[[Source], bool] | None = None  # files that add to a release but do not show its format
     tables: Callable[[Reading], list[TableFile]] | None = None  # those whose columns a user can choose
+    glance: Callable[[Reading], pl.DataFrame] | None = None  # codes and labels, where `read` needs the whole files
 
 
 # The first format that recognises a file reads the import.
@@ -32,11 +35,12 @@ _FORMATS = (
         "SNOMED CT Affiliate Licence, free of charge in member countries.",
         rf2.recognises,
         rf2.read,
+        glance=rf2.full_names,
     ),
     Format(
         "rrf",
         "UMLS Metathesaurus (RRF)",
-        "From the US National Library of Medicine, with a UMLS account. MRCONSO.RRF is enough to start.",
+        "From the US National Library of Medicine, with a UMLS account. MRCONSO.RRF is enough. RxNorm is read too.",
         "https://www.nlm.nih.gov/research/umls/",
         "UMLS Metathesaurus License, free of charge. Some vocabularies in it add terms of their own.",
         rrf.recognises,

@@ -14,6 +14,7 @@ OBO_BASE = "http://purl.obolibrary.org/obo/"
 _KNOWN = {
     "SCTID": ("SNOMED CT", "http://snomed.info/sct", "http://snomed.info/id/"),
     "UMLS": ("UMLS Metathesaurus", "http://www.nlm.nih.gov/research/umls", "https://uts.nlm.nih.gov/uts/umls/concept/"),
+    "RXNORM": ("RxNorm", "http://www.nlm.nih.gov/research/umls/rxnorm", "https://rxnav.nlm.nih.gov/id/rxnorm/"),
     "ICF": ("ICF", "http://hl7.org/fhir/sid/icf", "http://who.int/icf#"),
     "ICD10": ("ICD-10", "http://hl7.org/fhir/sid/icd-10", "https://icd.who.int/browse10/2019/en#/"),
     "ICD11": ("ICD-11", "http://id.who.int/icd/release/11/mms", "http://id.who.int/icd/release/11/mms/codeinfo/"),

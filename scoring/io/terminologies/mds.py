@@ -1,5 +1,7 @@
 """The Minimum Data Set 3.0: the CMS item master, its answers and its Questionnaire, joined by item id."""
 
+import re
+
 import polars as pl
 
 from scoring.errors import InputError
@@ -27,6 +29,7 @@ _ANSWER_COLUMNS = (
     Column("val_txt", required=True),
     Column("val_srt_id"),
 )
+_VERSION_ITEM, _VERSION = "ITM_SET_VRSN_CD", r"\d\.\d\d(?:\.\d+)?"  # the item whose answers are the item set's versions
 _KEYWORDS = {
     word.lower(): word
     for word in ("Asmt", "Calc", "Checklist", "Code", "Control", "Date", "Filler", "ICD", "Number", "Text")
@@ -80,19 +83,23 @@ def masters(reading: Reading) -> list[TableFile]:
 def read(reading: Reading) -> Draft:
     collector = Collector(reading)
     files = masters(reading)
+    versions = []
     for file in files:
         for row in file.read(reading.report).frame.iter_rows(named=True):
             collector.take(_item(row), file.source.name, row["row"], counted=True)
-    version = ""
+            if row["code"] == _VERSION_ITEM:  # its change note reads "Added new valid value [1.20]"
+                versions += re.findall(rf"\[({_VERSION})\]", " ".join(map(str, row.values())))
     for source in reading.sources:
         if accompanies(source):
             for questionnaire in resources(source):
                 _add_wording(reading, list(fhir.questions(questionnaire, reading)), collector.entries)
-                version = questionnaire["version"].text
+                versions.append(questionnaire["version"].text)
     for source in reading.sources:
         if has_columns(source, "itm_id", "val_txt"):
             _add_answers(reading, source, collector.entries)
-    return collector.draft(known("MDS", "mds", version))
+    if item := collector.entries.get(_VERSION_ITEM):
+        versions += [key for field, key, _ in item.values if field == "answers" and re.fullmatch(_VERSION, key)]
+    return collector.draft(known("MDS", "mds", max(versions, default="")))
 
 
 def _item(row: dict[str, str]) -> Entry:

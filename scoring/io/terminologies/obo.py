@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 import polars as pl
 
 from scoring.errors import InputError
 from scoring.io.sources import Source
-from scoring.io.terminologies.draft import Collector, Draft, Entry, Reading, edge_kinds
+from scoring.io.terminologies.draft import MANY_MISSING_PARENTS, Collector, Draft, Entry, Reading, edge_kinds
 from scoring.io.text import opening, read_lines
 from scoring.terminology import EdgeKind, ReleaseInfo
 
@@ -26,7 +27,6 @@ _OLD_SYNONYMS = {
     "related_synonym": "",
     "synonym": "",
 }
-_MANY_DANGLING = 5
 
 _Clauses = list[tuple[str, str]]
 
@@ -47,7 +47,7 @@ def read(reading: Reading) -> Draft:
                 relations[_word(typedef["id"])] = _plain(typedef["name"])
             elif not kind:
                 header = _header(clauses) | header
-    title = header.get("title") or header.get("ontology", "").removesuffix(".obo").upper()
+    title = header.get("title") or PurePosixPath(header.get("ontology", "")).stem.upper()
     dated = re.search(r"\d{4}-\d\d-\d\d", version := header.get("data-version", ""))
     draft = collector.draft(ReleaseInfo("obo", title, dated[0] if dated else version))
     # Relations are named at the end of the file, and only a name shows which kind of relation it is.
@@ -72,22 +72,26 @@ def _stanzas(source: Source, reading: Reading, collector: Collector) -> Iterator
             clauses.append((tag, value.lstrip()))
         else:
             stray.append(f"line {number}")
-    if (kind and not clauses) or (not raw.endswith(("\n", "\r")) and _is_cut_short(raw, kind, clauses, collector)):
+    if _is_cut_short(raw, kind, clauses, collector):
         raise InputError(f"{source.name} is cut short: it ends within a term. Download or copy it again.")
     reading.report.warn_about(f"Lines of {source.name} that are not `tag: value`, left out", stray)
     yield kind, row, clauses
 
 
 def _is_cut_short(last_line: str, kind: str, clauses: _Clauses, collector: Collector) -> bool:
-    """OBO has no end mark, so a last line that lacks its line break counts only together with another sign."""
-    parents = {
-        target for entry in collector.entries.values() for target, relation, _ in entry.edges if relation == "is a"
-    }
+    """OBO has no end mark, so only the last stanza can show it. A missing line break counts with another sign."""
+    is_nameless = kind == "[Term]" and bool(last_line.strip()) and "name" not in dict(clauses)
+    if kind and not clauses:
+        return True
+    if last_line.endswith(("\n", "\r")):
+        return is_nameless and len(clauses) == 1
+    edges = (edge for entry in collector.entries.values() for edge in entry.edges)
+    parents = {target for target, relation, _ in edges if relation == "is a"}
     return (
-        (bool(last_line.strip()) and not last_line.startswith("!") and not last_line.partition(":")[2].strip())
+        is_nameless
+        or (bool(last_line.strip()) and not last_line.startswith("!") and not last_line.partition(":")[2].strip())
         or last_line.replace('\\"', "").count('"') % 2 == 1
-        or (kind == "[Term]" and "name" not in dict(clauses))
-        or len(parents - collector.entries.keys()) >= _MANY_DANGLING
+        or len(parents - collector.entries.keys()) >= MANY_MISSING_PARENTS
     )
 
 

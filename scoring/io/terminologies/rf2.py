@@ -76,6 +76,12 @@ def read(reading: Reading) -> Draft:
     return Draft(info, scalars, pl.concat(values), edges)
 
 
+def full_names(reading: Reading) -> pl.DataFrame:
+    """`code` and `label` from the descriptions alone, since the starts of two files tell of different concepts."""
+    names = components(replace(reading, sources=release_files(reading.sources)), "description")
+    return names.filter(typeId=FULLY_SPECIFIED_NAME).select(code=pl.col("conceptId").cast(pl.String), label="term")
+
+
 def _concepts(reading: Reading) -> pl.DataFrame:
     if not any(kind_of(source) == "concept" for source in reading.sources):
         raise InputError(
@@ -118,18 +124,19 @@ def _descriptions(reading: Reading, ids: pl.Series) -> pl.DataFrame:
 
 
 def _with_preference(reading: Reading, descriptions: pl.DataFrame) -> pl.DataFrame:
-    """`rank` is 0 for a term that the chosen dialect prefers, 1 if another does, 2 for a full name, and else 3."""
+    """The best first: preferred in the chosen dialect, then in another, then full names, and then the rest."""
     choice = reading.options.language.lower().replace("_", "-")
     dialect = int(choice) if re.fullmatch(r"[0-9]{6,18}", choice) else _DIALECTS.get(choice, US_ENGLISH)
     preferred = components(reading, "language").filter(acceptabilityId=PREFERRED)
-    anywhere, here = preferred["referencedComponentId"], preferred.filter(refsetId=dialect)["referencedComponentId"]
-    if dialect != US_ENGLISH and here.is_empty():
+    # A country's main reference set is larger than those it has for patients or for one profession.
+    sizes = preferred["refsetId"].value_counts().sort("count", "refsetId", descending=True)
+    if dialect != US_ENGLISH and dialect not in sizes["refsetId"]:
         reading.report.warn(f"The release has no language reference set for {reading.options.language}.")
-    own = pl.col("id")
-    rank = (
-        pl.when("is_full").then(2).when(own.is_in(here.implode())).then(0).when(own.is_in(anywhere.implode())).then(1)
-    )
-    return descriptions.with_columns(rank=rank.otherwise(3).cast(pl.Int8)).sort("rank", "id")
+    places = {refset: place for place, refset in enumerate(dict.fromkeys([dialect, *sizes["refsetId"]]))}
+    place = pl.col("refsetId").replace_strict(places, return_dtype=pl.Int32)
+    best = preferred.select(id="referencedComponentId", place=place).group_by("id").min()
+    rank = pl.when("is_full").then(len(places)).otherwise(pl.col("place").fill_null(len(places) + 1))
+    return descriptions.join(best, on="id", how="left").sort(rank, "id").drop("place")
 
 
 def _language(reading: Reading, descriptions: pl.DataFrame) -> str:

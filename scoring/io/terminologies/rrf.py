@@ -1,4 +1,4 @@
-"""The UMLS Metathesaurus in Rich Release Format. Only MRCONSO is needed, and it is filtered as it streams."""
+"""The UMLS Metathesaurus, or RxNorm, in Rich Release Format. Only MRCONSO is needed. It is filtered as it streams."""
 
 import re
 from collections.abc import Iterator
@@ -18,48 +18,26 @@ from scoring.terminology.groups import TYPE_GROUPS
 # Each file's fields, and the last that every row fills.
 _FILES = {
     "MRCONSO": ("code LAT TS LUI STT SUI ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SRL SUPPRESS CVF", "SUPPRESS"),
-    "MRREL": ("code AUI1 STYPE1 REL other AUI2 STYPE2 RELA RUI SRUI SAB SL RG DIR SUPPRESS CVF", "SUPPRESS"),
+    "MRREL": ("code AUI1 STYPE1 REL other AUI2 STYPE2 RELA RUI SRUI SAB SL RG DIR SUPPRESS CVF", "SAB"),
     "MRSTY": ("code TUI STN STY ATUI CVF", "STY"),
     "MRDEF": ("code AUI ATUI SATUI SAB DEF SUPPRESS CVF", "SUPPRESS"),
 }
-_FILE_NAME = re.compile(rf"({'|'.join(_FILES)})(?![A-Z])", re.IGNORECASE)
+_FILE_NAME = re.compile(r"(?:MR|RXN)(CONSO|REL|STY|DEF)(?![A-Z])", re.IGNORECASE)
 _ATOM = re.compile(r"C\w\d{6}\|[A-Z]{3}\|[PSps]\|")
 _LANGUAGES = {
-    "ar": "ARA",
-    "cs": "CZE",
-    "da": "DAN",
-    "de": "GER",
-    "el": "GRE",
-    "en": "ENG",
-    "es": "SPA",
-    "et": "EST",
-    "eu": "BAQ",
-    "fi": "FIN",
-    "fr": "FRE",
-    "he": "HEB",
-    "hr": "SCR",
-    "hu": "HUN",
-    "it": "ITA",
-    "ja": "JPN",
-    "ko": "KOR",
-    "lv": "LAV",
-    "nl": "DUT",
-    "no": "NOR",
-    "pl": "POL",
-    "pt": "POR",
-    "ru": "RUS",
-    "sv": "SWE",
-    "tr": "TUR",
-    "uk": "UKR",
-    "zh": "CHI",
-}
+    "ar": "ARA", "cs": "CZE", "da": "DAN", "de": "GER", "el": "GRE", "en": "ENG", "es": "SPA", "et": "EST", "eu": "BAQ",
+    "fi": "FIN", "fr": "FRE", "he": "HEB", "hr": "SCR", "hu": "HUN", "it": "ITA", "ja": "JPN", "ko": "KOR", "lv": "LAV",
+    "nl": "DUT", "no": "NOR", "pl": "POL", "pt": "POR", "ru": "RUS", "sv": "SWE", "tr": "TUR", "uk": "UKR", "zh": "CHI",
+}  # fmt: skip
 _PREFERRED_TYPES = ["PN", "PT", "MH", "NM", "IN", "BN"]
 _UPWARD = ["PAR", "RB"]  # the second concept is the first's parent, or broader than it
 
 
 def _kind(source: Source) -> str:
     named = _FILE_NAME.match(source.name)
-    return named[1].upper() if named and "|" in opening(source) else "MRCONSO" if _ATOM.match(opening(source)) else ""
+    if named and "|" in opening(source):
+        return f"MR{named[1].upper()}"
+    return "MRCONSO" if _ATOM.match(opening(source)) else ""
 
 
 def recognises(source: Source) -> bool:
@@ -92,7 +70,9 @@ def read(reading: Reading) -> Draft:
     ]
     concepts = concepts.join(main_types.select("code", "group", tag="STY"), on="code", how="left")
     versions = [version for source in reading.sources for version in re.findall(r"\b20\d\dA[A-D]\b", str(source.path))]
-    return Draft(known("UMLS", "rrf", max(versions, default="")), concepts, pl.concat(values), _edges(reading, codes))
+    is_rxnorm = all(source.name.upper().startswith("RXN") for source in reading.sources if _kind(source))
+    info = known("RXNORM" if is_rxnorm else "UMLS", "rrf", max(versions, default=""))
+    return Draft(info, concepts, pl.concat(values), _edges(reading, codes))
 
 
 def _blocks(reading: Reading, kind: str) -> Iterator[pl.DataFrame]:
@@ -102,9 +82,8 @@ def _blocks(reading: Reading, kind: str) -> Iterator[pl.DataFrame]:
     for source in reading.sources:
         if _kind(source) == kind:
             for block in flat_rows(reading, source, "|", fields.split(), last):
-                yield (
-                    reading.report.skip(block, pl.col(last) != "N", "suppressed rows") if last == "SUPPRESS" else block
-                )
+                suppressed = pl.col("SUPPRESS") != "N" if "SUPPRESS" in block else pl.lit(False)
+                yield reading.report.skip(block, suppressed, "suppressed rows")
 
 
 def _from_sources(reading: Reading, block: pl.DataFrame) -> pl.DataFrame:
@@ -135,6 +114,8 @@ def _atoms(reading: Reading) -> tuple[pl.DataFrame, pl.DataFrame]:
     language = primary_language(reading.options.language) or "en"
     vocabulary, term_type = pl.col("SAB"), pl.col("TTY")
     is_own = (pl.col("TS") == "P") & (pl.col("STT") == "PF") & (pl.col("ISPREF") == "Y")
+    # RxNorm marks no name as a concept's own. It is the one from RxNorm itself that is no synonym.
+    is_own = is_own.fill_null((vocabulary == "RXNORM") & ~term_type.is_in(["SY", "TMSY", "PSN", "ET"]))
     is_preferred = (is_own | term_type.is_in(_PREFERRED_TYPES)).fill_null(False)
     xref = pl.format("{}:{}", vocabulary, "CODE").alias("xref")
     names, xrefs = [], []

@@ -41,8 +41,10 @@ COLUMNS = (
     Column("inclusions", ["inclusion", "includes"]),
     Column("exclusions", ["exclusion", "excludes"]),
     Column("active", ["is_active", "status"]),
+    Column("retired", ["obsolete", "is_obsolete", "deprecated", "inactive", "invalid_reason"]),
 )
-_RETIRED = {"0", "false", "no", "n", "inactive", "retired", "obsolete", "deprecated"}
+_NO = {"0", "0.0", "false", "f", "no", "n"}
+_RETIRED = _NO | {"inactive", "retired", "obsolete", "deprecated"}
 _NO_VALUE = {"", "-", "na", "n/a", "nan", "null", "none", "#n/a", "\\n"}
 _NOT_TABLES = {".md", ".pdf", ".html", ".htm", ".dtd", ".xsd", ".yml", ".yaml", ".png", ".jpg", ".log"}
 _FURTHER_COLUMNS = 20
@@ -105,9 +107,8 @@ def _without_rounded_ids(table: Table) -> Table:
 
 
 def _entry(row: dict[str, str], codes: set[str], others: list[str]) -> Entry:
-    entry = Entry(
-        row["code"], row["label"], {"section": row["section"], "active": row["active"].lower() not in _RETIRED}
-    )
+    is_active = row["active"].lower() not in _RETIRED and row["retired"].lower() in _NO | _NO_VALUE
+    entry = Entry(row["code"], row["label"], {"section": row["section"], "active": is_active})
     entry.add("definitions", *_listed(row["definition"], None))
     for name in ("synonyms", "inclusions", "exclusions"):
         entry.add(name, *_listed(row[name], r"[|\n]" if "|" in row[name] else r"[;\n]"))

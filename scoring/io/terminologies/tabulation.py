@@ -59,7 +59,9 @@ def read(reading: Reading) -> Draft:
             elif prefix == "ICF" and _ICF_QUALIFIER.fullmatch(row["code"]):
                 reading.report.count_skipped(1, "qualifiers, which grade a category")
             else:
-                parent = by_uri.get(row["parent"]) or next(reversed(row["above"]), None)
+                stated = by_uri.get(row["parent"])
+                above = [*stated["above"], stated] if stated else row["above"]
+                parent = next((outer["code"] for outer in reversed(above) if outer["code"]), "")
                 collector.take(_entry(row, parent), table.file, row["row"], counted=True)
     version = next((name.partition(":")[2].strip() for name in first.others if name.lower().startswith("version:")), "")
     return collector.draft(ReleaseInfo("tabulation", version=version, prefix=prefix))
@@ -93,10 +95,10 @@ def _code_icf_headings(rows: list[_Row]) -> None:
             row["code"] = start if row["level"] <= 2 and high.startswith(start) else f"{low}-{high}"
 
 
-def _entry(row: _Row, parent: _Row | None) -> Entry:
+def _entry(row: _Row, parent: str) -> Entry:
     residual = row["residual"].lower() in {"true", "1"}
     entry = Entry(row["code"], row["title"], {"tag": row["kind"].lower(), "residual": residual})
-    entry.link(parent["code"] if parent else "")
+    entry.link(parent)
     entry.add("properties", row["note"], key="coding note")
     entry.add("properties", row["uri"], key="foundation URI")
     entry.add("properties", row["block"], key="block id")

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotations.imports import services
+from annotations.imports.kinds import kinds
 from annotations.imports.models import Import, uploads_folder
 from annotations.jobs import services as jobs
 from annotations.jobs.models import Job
@@ -211,3 +212,32 @@ def test_malformed_choices_are_refused(researcher, client_of, send, body):
     upload = send(researcher, {"a.csv": TABLE}).json()
     refusal = client_of(researcher).post(url("start", researcher, upload), body, content_type="application/json")
     assert refusal.status_code == 400
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+def test_rejected_cells_are_only_in_the_download_and_go_with_the_result(
+    researcher, client_of, send, run_jobs, monkeypatch, keeps
+):
+    monkeypatch.setattr(kinds()["notes"], "keeps_rejected_cells", keeps)
+    client = client_of(researcher)
+    upload = send(researcher, {"n.csv": "id,text\n1,Well.\n2,Itchy, says Zed\n"}, "notes").json()
+    client.post(url("start", researcher, upload), {})
+    run_jobs()
+    assert (b"says Zed" in b"".join(client.get(url("rejected", researcher, upload)).streaming_content)) == keeps
+    assert b"Zed" not in client.get(upload["page"]).content + client.get(url("detail", researcher, upload)).content
+    stored = Import.objects.get()
+    services.sweep()
+    assert stored.rejected_file.exists()
+    stored.result.delete()
+    services.sweep()
+    assert not stored.rejected_file.exists()
+
+
+def test_releases_with_one_title_can_be_told_apart(researcher, client_of, send, run_jobs):
+    for name, term in [("a.obo", "Fever"), ("b.obo", "Cough"), ("b.obo", "Rash")]:
+        upload = send(researcher, {name: f"ontology: zz\n\n[Term]\nid: ZZ:1\nname: {term}\n"}).json()
+        client_of(researcher).post(url("start", researcher, upload), {})
+        run_jobs()
+    first, second, third = (release.title for release in Release.objects.order_by("pk"))
+    assert (first, second) == ("ZZ", "ZZ (b.obo)")
+    assert third.startswith("ZZ (loaded ")

@@ -20,7 +20,7 @@ def command(run_jobs, monkeypatch, capsys):
 
 def test_it_reads_in_place_waits_and_reports(researcher, codes, command, uploaded_files):
     out, err = command(codes, "--project", "kidney PROJECT", "--name", "Symptoms", "--wait")
-    assert "Loaded Symptoms.\nRows read: 3; kept: 2; rejected: 1." in out
+    assert "Imported: Symptoms\nRows read: 3; kept: 2; rejected: 1." in out
     assert "Rejected row 4 of symptoms.csv" in out
     assert "No worker is running" in err
     assert codes.exists()

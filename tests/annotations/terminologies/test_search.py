@@ -41,6 +41,8 @@ def release(make_release):
         ("kidney disease", "HP:0000003", "Kidney disease"),
         ("failure, renal", "HP:0000001", "Chronic renal failure"),
         ("ckd", "HP:0000001", "CKD"),
+        ("http://purl.obolibrary.org/obo/HP_0000008", "HP:0000008", "HP:0000008"),
+        ("ICF:b1440", "b1440", "b1440"),
         ("ckd 3", "HP:0000002", "Chronic kidney disease stage 3"),
         ("st III CKD", "HP:0000002", "Chronic kidney disease stage 3"),
         ("acidosis rta", "HP:0000006", "Renal tubular acidosis"),

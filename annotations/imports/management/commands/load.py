@@ -95,11 +95,11 @@ class Command(BaseCommand):
         report = upload.report
         assert report
         lines = [
-            f"Loaded {upload.result}.",
+            f"{find_kind(upload.kind).outcome}: {upload.result}",
             "Rows read: {read:,}; kept: {kept:,}; rejected: {rejected:,}.".format(**report),
             *(f"Left out: {count:,} {reason}." for reason, count in report["skipped"].items()),
             *(f"Warning: {warning}" for warning in report["warnings"]),
         ]
-        for file, row, reason in services.rejected_rows(upload).head(REJECTIONS_SHOWN).collect().rows():
+        for file, row, reason in services.rejected_rows(upload).head(REJECTIONS_SHOWN).rows():
             lines.append(f"Rejected row {row} of {file}: {reason}")
         self.stdout.write("\n".join(lines))

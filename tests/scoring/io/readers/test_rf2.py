@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.synthetic_rf2 import write_release
 from scoring.errors import InputError
-from scoring.io.terminologies import read_terminology
+from scoring.io.terminologies import preview_terminology, read_terminology
 from scoring.terminology.sctid import is_sctid, with_check_digit
 
 ROOT, TUMOUR, KIDNEY, OLD, SITE, LOCAL = "138875005", "1000001", "1001002", "1002009", "1003004", "11234567108"
@@ -123,3 +123,16 @@ def test_the_generated_release_repeats_and_reads_cleanly(tmp_path):
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
     terminology, report = read_terminology(tmp_path / "a")
     assert (terminology.scope([ROOT]).sum(), report.rejected, report.warnings) == (2_000, 0, [])
+
+
+def test_the_larger_of_two_reference_sets_of_a_language_gives_the_label(read, zipped):
+    names = [f"30,2020,1,{TUMOUR},nl,{SYNONYM},knobbel", f"31,2020,1,{TUMOUR},nl,{SYNONYM},tumor"]
+    members = [f"p,2020,1,77,30,{PREFERRED}", f"q,2020,1,88,31,{PREFERRED}", f"r,2020,1,88,32,{PREFERRED}"]
+    dutch = files({"sct2_Description_": names, "der2_cRefset_Language": members}, "Snapshot_NL_20220101")
+    assert read("r.zip", zipped(files(EDITION) | dutch), language="nl")[0][TUMOUR].label == "tumor"
+
+
+def test_a_rejected_row_has_its_cells_and_the_preview_has_names(read, write, zipped):
+    release = zipped(files(EDITION | {"sct2_TextDefinition_": ["9,2020,1,1.2E+15,en,1,Stray."]}))
+    assert read("r.zip", release)[1].rejected_with_cells().select("row", "term").rows() == [(2, "Stray.")]
+    assert preview_terminology(write("r.zip", release)).rows[0] == [TUMOUR, "Neoplasm (disorder)"]

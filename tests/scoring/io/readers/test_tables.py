@@ -1,10 +1,12 @@
 import gzip
+import io
 import json
 from dataclasses import asdict
 from datetime import date
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 from scoring.errors import InputError
 from scoring.io.cells import parse_dates, parse_numbers
@@ -132,3 +134,33 @@ def test_dates_in_any_spelling():
     spellings += ["5-Mar-24", "March 5th, 2024", "Tue, 5 March 2024 9:00 AM", "45356"]
     assert set(parse_dates(pl.Series(spellings), "dmy")) == {date(2024, 3, 5)}
     assert parse_dates(pl.Series(["31/02/2024", "soon"]), "dmy").null_count() == 2
+
+
+def test_leading_zeros_that_are_only_a_number_format_are_kept(read):
+    shown = [(7, "000", "007"), (1.1, "000.00", "001.10"), (12345, "000", "12345"), (218, '"HP:"0000000', "HP:0000218")]
+    shown += [(20304, r"000\-00\-0", "020-30-4"), (1.25, "00.0", "1.25"), (9, "0.00", "9")]
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as book:
+        book.add_worksheet("Cover").write("A1", "Codes")
+        sheet = book.add_worksheet("Codes")
+        sheet.write_blank("A1", None, book.add_format({"bold": True}))
+        sheet.write_row("C3", ["label", "code"])
+        for row, (number, number_format, text) in enumerate(shown, start=3):
+            sheet.write(row, 2, f"Is {text}")
+            sheet.write(row, 3, number, book.add_format({"num_format": number_format}))
+    concepts = read("a.xlsx", data.getvalue())[0].concepts
+    assert concepts.select("code", "label").rows() == sorted((text, f"Is {text}") for _, _, text in shown)
+
+
+def test_rejected_rows_come_with_their_cells(read, zipped, workbook):
+    files = {
+        "a.csv": "Codes\ncode,label,row,*\n1,Gout,x,y\n1,Pox,z,\n2,Flu,too,many,cells\n",
+        "b.xlsx": workbook(Codes=[["label", "code"], ["Lost", ""]]),
+    }
+    rejected = read("t.zip", zipped(files))[1].rejected_with_cells().drop("reason")
+    assert rejected.columns == ["file", "row", "code", "label", "row (3)", "*", "column 5"]
+    assert rejected.rows() == [
+        ("a.csv", 4, "1", "Pox", "z", "", None),
+        ("a.csv", 5, "2", "Flu", "too", "many", "cells"),
+        ("b.xlsx", 2, "", "Lost", None, None, None),
+    ]
