@@ -10,11 +10,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotations.projects import audit
+from annotations.projects import audit, bulk
 from annotations.projects.access import require_role
-from annotations.projects.models import Membership, Role
+from annotations.projects.models import Membership, Role, User
 from annotations.studies import raters
-from annotations.studies.models import Pair, Rater, Study
+from annotations.studies.models import Pair, Rater, SeenPair, Study
 
 READERS = (Role.RESEARCHER, Role.CURATOR)
 
@@ -35,14 +35,29 @@ def is_blind(member: Membership, study: Study, rater: Rater | None = None) -> bo
     return raters.may_rate(member, rater) or rater.done > 0
 
 
-def _same_pair(studies: list[Study] | QuerySet[Study]) -> Exists:
-    return Exists(Pair.objects.filter(study__in=studies, code_a=OuterRef("code_a"), code_b=OuterRef("code_b")))
+def _same_pair(others: QuerySet[Pair] | QuerySet[SeenPair]) -> Exists:
+    return Exists(others.filter(code_a=OuterRef("code_a"), code_b=OuterRef("code_b")))
+
+
+def has_seen_scores(user: User) -> bool:
+    return (
+        Rater.objects.filter(user=user).exclude(unblinded=None).exists() or SeenPair.objects.filter(user=user).exists()
+    )
 
 
 def unseen(pairs: QuerySet[Pair], rater: Rater) -> QuerySet[Pair]:
-    """Those whose scores the rater has not been let see in any study."""
-    seen = Rater.objects.filter(user=rater.user_id, unblinded__isnull=False).values("study")
-    return pairs.exclude(_same_pair(Study.objects.filter(pk__in=seen)))
+    """Those whose scores the rater has not been let see in any study, present or deleted."""
+    studies = Rater.objects.filter(user=rater.user_id, unblinded__isnull=False).values("study")
+    seen = Pair.objects.filter(study__in=studies), SeenPair.objects.filter(user=rater.user_id)
+    return pairs.filter(*(~_same_pair(others) for others in seen))
+
+
+def remember_sight(study: Study) -> None:
+    """Keep who has seen which pairs of a study that is about to be deleted."""
+    for user_id in study.raters.exclude(unblinded=None).values_list("user", flat=True):
+        pairs = Pair.objects.filter(study=study).exclude(_same_pair(SeenPair.objects.filter(user=user_id)))
+        codes = list(pairs.order_by("code_a", "code_b").values_list("code_a", "code_b"))
+        bulk.insert_rows(SeenPair, ["user_id", "code_a", "code_b"], ((user_id, *both) for both in codes))
 
 
 def _rated_elsewhere(member: Membership, study: Study, rater: Rater) -> list[tuple[Membership, Study]]:
@@ -56,7 +71,7 @@ def _rated_elsewhere(member: Membership, study: Study, rater: Rater) -> list[tup
         there, pairs, closed = places.get(project=other.project_id), other.pairs, other.state == Study.State.CLOSED
         if rater.unblinded or closed:  # they will be offered no more of these pairs, so only those held matter
             pairs = pairs.filter(assignments__rater__user=member.user)
-        if (closed or is_blind(there, other)) and pairs.filter(_same_pair([study])).exists():
+        if (closed or is_blind(there, other)) and pairs.filter(_same_pair(Pair.objects.filter(study=study))).exists():
             found.append((there, other))
     return found
 

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -7,6 +8,7 @@ from annotations.studies.models import Study
 from annotations.studies.models.ratings import MAX_COMMENT, VERDICTS
 from annotations.studies.models.study import QUESTION
 from annotations.terminologies.models import MAX_CODE_LENGTH, Release
+from scoring.mentions.layout import SECTION_NAMES
 from scoring.similarity import DEFAULT_WEIGHTS, SimilarityOptions
 from scoring.terminology import EdgeKind
 
@@ -22,7 +24,7 @@ KINDS = {
 
 
 class ListField(forms.CharField):
-    """Names, typed with commas between them."""
+    """Names, typed with commas or semicolons between them."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(required=False, max_length=4000, **options)
@@ -31,7 +33,7 @@ class ListField(forms.CharField):
         return ", ".join(value) if isinstance(value, list | tuple) else value
 
     def clean(self, value: Any) -> list[str]:
-        return [name.strip() for name in super().clean(value).split(",") if name.strip()]
+        return [name.strip() for name in re.split("[,;]", super().clean(value)) if name.strip()]
 
 
 def _share(label: str, initial: float | None, help_text: str = "") -> forms.FloatField:
@@ -92,8 +94,11 @@ class OptionsForm(forms.Form):
     )
     tags = ListField(label="Semantic tags", help_text="SNOMED CT tags, such as “disorder, finding”.")
     root = forms.CharField(required=False, max_length=MAX_CODE_LENGTH)
-    sections_left_out = ListField(
-        initial=DEFAULTS.sections_left_out, help_text="Others are allergies, social history and review of systems."
+    sections_left_out = forms.MultipleChoiceField(
+        choices=[(name, name.capitalize()) for name in SECTION_NAMES.sort()],
+        initial=DEFAULTS.sections_left_out,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
     )
     note_types = ListField(help_text="If empty, the types that are rich enough in mentions.")
     min_type_mentions = forms.IntegerField(
@@ -114,7 +119,7 @@ class OptionsForm(forms.Form):
     bracket_sample = forms.IntegerField(
         label="Sample from each lower bracket",
         initial=DEFAULTS.bracket_sample,
-        help_text="Random pairs from two lower score brackets, to estimate what was missed. The paper took 100.",
+        help_text="Random pairs from each of three brackets below the best, to estimate what was missed. Try 100.",
     )
     note_threshold = _share("Cut-off on note context", None, "For the paper's method only, where it was 0.75.")
     lexical = forms.BooleanField(label="Do without the language model", required=False)

@@ -100,7 +100,7 @@ def history(study: Study) -> pl.DataFrame:
     schema = {"id": pl.Int64, "name": pl.String, "simulated": pl.Boolean}
     names = fetch(study.raters.all(), schema).rename({"id": "rater_id", "name": "rater"})
     named = frame.filter(pl.col("revision") <= study.revision).join(names, on="rater_id", maintain_order="left")
-    return named.select("pair", "rater", pl.exclude("pair", "rater", "rater_id", "revision"))
+    return named.select("pair", "rater", pl.exclude("pair", "rater", "revision"))
 
 
 def ratings(study: Study) -> pl.DataFrame:

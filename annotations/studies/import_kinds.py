@@ -1,5 +1,6 @@
 """Lists of pairs, and ratings made elsewhere."""
 
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -9,18 +10,19 @@ from annotations.imports.kinds import Kind, Loaded, register
 from annotations.imports.models import Import
 from annotations.projects.models import Membership, Role
 from annotations.studies import blinding
-from annotations.studies.models import Pool, Study
+from annotations.studies.models import LISTED, Pool, Study
 from annotations.studies.services import recording, runs
 from scoring.errors import InputError
 from scoring.io.export import unguarded
 from scoring.io.pairs import PAIR_COLUMNS, as_in_release, read_pairs
 from scoring.io.preview import Preview
-from scoring.io.ratings import PAIR_RATING_COLUMNS, read_pair_ratings
+from scoring.io.ratings import PAIR_RATING_COLUMNS, rater_columns, read_pair_ratings
 from scoring.io.report import Report
 from scoring.io.tables import preview_table
 from scoring.progress import Progress
 
 SAME_CONCEPT = pl.col("code_a") == pl.col("code_b")
+WIDE_FIELDS = ("code_a", "code_b", "pool", "bracket", "ruling")
 
 
 def _study(upload: Import) -> Study:
@@ -32,7 +34,14 @@ def _study(upload: Import) -> Study:
 class IntoStudy(Kind):
     roles = (Role.RESEARCHER,)
     back = "studies:index"
-    labels = {"code_a": "First code", "code_b": "Second code", "item": "Pair id", "rated_at": "Time of rating"}
+    labels = {
+        "code_a": "First code",
+        "code_b": "Second code",
+        "rated_at": "Time of rating",
+        "flagged": "Flagged code",
+        "seconds": "Seconds on screen",
+        "swapped": "Sides swapped",
+    }
 
     def targets(self, member: Membership) -> QuerySet[Study]:
         return member.project.studies.all()
@@ -70,7 +79,14 @@ class Ratings(IntoStudy):
         runs.require_idle(_study(upload))
         if _study(upload).pair_count:  # the preview shows other people's answers
             blinding.require_sight(upload.member, _study(upload))
-        return preview_table(upload.path, PAIR_RATING_COLUMNS, upload.reading())
+        found = preview_table(upload.path, PAIR_RATING_COLUMNS, upload.reading())
+        if (columns := rater_columns(found.header)) and not {"rater", "answer"} <= found.mapping.keys():
+            # A wide table lacks nothing, so it is not asked for a rater and an answer.
+            fields = [name for name in found.fields if name in found.mapping or name in WIDE_FIELDS]
+            return replace(
+                found, title=f"{found.title}, with a column for each of {len(columns)} raters", fields=fields
+            )
+        return replace(found, fields=[name for name in found.fields if name != "item"])
 
     def load(self, upload: Import, progress: Progress) -> Loaded:
         study, read = _study(upload), read_pair_ratings(upload.path, upload.reading())
@@ -87,7 +103,9 @@ class Ratings(IntoStudy):
                 raise InputError(f"{upload}, row {row}: the pair {code_a} and {code_b} {problem}. Correct that row.")
         ratings = read.ratings.join(pairs.select("pair", "code_a", "code_b"), on="pair", maintain_order="left")
         ratings = ratings.with_columns(rater=unguarded(pl.col("rater")), comment=unguarded(pl.col("comment")))
+        if "flagged" in ratings.columns:
+            ratings = ratings.with_columns(as_in_release(ratings["flagged"], terminology).fill_null(""))
         recording.check_outside_ratings(study, ratings)
         answers = {"ratings": ratings, "rulings": pairs.drop_nulls("ruling")}
-        listed = pairs.with_columns(pl.col("found_by").replace("", "list"))
+        listed = pairs.with_columns(pl.col("found_by").replace("", LISTED))
         return Loaded(read.report, partial(runs.deliver, upload.member, study, listed, answers))

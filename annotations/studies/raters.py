@@ -7,7 +7,7 @@ from django.db.models import Count, F, QuerySet
 from django.http import Http404
 
 from annotations.projects.models import Membership, Role, User
-from annotations.studies.models import Pair, Rater, Study
+from annotations.studies.models import Assignment, Pair, Rater, Study
 from annotations.studies.models.ratings import SIMULATED
 
 
@@ -21,7 +21,7 @@ def locked(study: Study) -> Study:
 
 def revise(study: Study, **changes: object) -> None:
     """Save `changes` to a locked study, and tell whoever watches its revision."""
-    changes["revision"] = study.revision + 1
+    changes.setdefault("revision", study.revision + 1)
     Study.objects.filter(pk=study.pk).update(**changes)
     for name, value in changes.items():
         setattr(study, name, value)
@@ -74,17 +74,6 @@ def release(study: Study, rater: Rater) -> None:
         offer_again(study)
 
 
-def workloads(study: Study) -> dict[int, dict[str, int]]:
-    """By rater id, how many pairs are assigned, and of those how many are answered, skipped and open."""
-    counts = study.raters.values_list("pk", "assignments__answer").annotate(Count("assignments")).order_by()
-    loads: dict[int, dict[str, int]] = {}
-    for rater_id, answer, count in counts:
-        load = loads.setdefault(rater_id, dict.fromkeys(("assigned", "answered", "skipped", "open"), 0))
-        load["assigned"] += count
-        load[{"": "open", "skip": "skipped"}.get(answer, "answered")] += count
-    return loads
-
-
 @dataclass(frozen=True)
 class TeamMember:
     user: int | None
@@ -93,26 +82,35 @@ class TeamMember:
     is_physician: bool
     rates: bool
     unblinded: datetime | None
-    assigned: int = 0
-    answered: int = 0
-    skipped: int = 0
-    open: int = 0
+    answered: int
+    skipped: int
+    open: int
+
+    @property
+    def assigned(self) -> int:
+        return self.answered + self.skipped + self.open
 
 
 def team(study: Study) -> list[TeamMember]:
     """The project's physicians, and anyone else who has pairs in the study."""
-    members, loads = {member.user_id: member for member in physicians(study)}, workloads(study)
-    rows = [
-        rater for rater in study.raters.all() if rater.user_id in members or loads.get(rater.pk, {}).get("assigned")
-    ]
+    members = {member.user_id: member for member in physicians(study)}
+    held = Assignment.objects.filter(rater__in=study.raters.all(), answer="").order_by()
+    open_pairs = dict(held.values_list("rater").annotate(Count("pk")))
+    rows = [rater for rater in study.raters.all() if rater.user_id in members or rater.done or rater.pk in open_pairs]
     for user_id in members.keys() - {rater.user_id for rater in rows}:
         user = members[user_id].user
         rows.append(Rater(user=user, name=str(user), simulated=user.is_simulated))
-    found = []
-    for rater in sorted(rows, key=lambda rater: rater.name):
-        member = members.get(rater.user_id or 0)
-        rates, load = member is not None and may_rate(member, rater), loads.get(rater.pk, {})
-        found.append(
-            TeamMember(rater.user_id, rater.name, rater.simulated, bool(member), rates, rater.unblinded, **load)
+    return [
+        TeamMember(
+            user=rater.user_id,
+            name=rater.name,
+            simulated=rater.simulated,
+            is_physician=rater.user_id in members,
+            rates=rater.user_id in members and may_rate(members[rater.user_id], rater),
+            unblinded=rater.unblinded,
+            answered=rater.answered,
+            skipped=rater.skipped,
+            open=open_pairs.get(rater.pk, 0),
         )
-    return found
+        for rater in sorted(rows, key=lambda rater: rater.name)
+    ]

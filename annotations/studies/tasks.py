@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 import polars as pl
+from django.db import transaction
 
 from annotations.corpora.finding import ensure_mentions
 from annotations.jobs.registry import task
@@ -68,20 +69,42 @@ def _score_new(run: Run, study: Study, new: pl.DataFrame) -> tuple[pl.DataFrame,
     return scored, findings | _write(run, study, scored)
 
 
+def _discard_unpublished(study: Study) -> None:
+    recording.discard_unpublished(study)
+    pairs.discard_unpublished(study)
+
+
 @task()
+def tidy_up(run: Run, study_id: int, delivery: str) -> None:
+    """After a run that failed or was cancelled. No other can be queued while this works."""
+    with transaction.atomic():
+        study = Study.objects.select_for_update().filter(pk=study_id).first()
+    if study and not study.is_running:
+        _discard_unpublished(study)
+
+
+@task(cleanup=tidy_up)
 def add_pairs(run: Run, study_id: int, delivery: str) -> None:
     """Score the pairs that `services.runs.deliver` left, and record the ratings and rulings that came with them."""
     study = Study.objects.get(pk=study_id)
+    _discard_unpublished(study)
     folder = study.folder / delivery
     brought = {file.stem: pl.read_parquet(file) for file in folder.iterdir()}
     new = brought["pairs"].join(frames.scored_pairs(study), on=["code_a", "code_b"], how="anti", maintain_order="left")
+    if study.source == Study.Source.NOTES:  # so that the methods can tell these from the pairs that it found itself
+        new = new.drop("found_by", strict=False)
     scored, findings = _score_new(run, study, new) if new.height else (new, {})
+    written = rulings = None
+    if "ratings" in brought:
+        written = recording.write(study, brought["ratings"], progress=run.progress)
+        rulings = recording.with_pair_ids(study, brought["rulings"])
     with run.finishing():
         study, member = raters.locked(study), Membership(project=study.project, user=run.job.user)
+        if written:
+            recording.publish(member, study, written)
+        if rulings is not None:
+            recording.record_rulings(member, study, rulings)
         if new.height:
             pairs.publish(study, scored, **findings)
-        if "ratings" in brought:
-            recording.record_ratings(member, study, brought["ratings"])
-            recording.record_rulings(member, study, brought["rulings"])
     shutil.rmtree(folder)
     frames.scored_pairs(study)

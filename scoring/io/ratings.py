@@ -1,6 +1,7 @@
 """Tables of ratings, long or wide, and tables of scores."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,7 +30,9 @@ RATING_COLUMNS = (
     Column("comment", ("comments",)),
     Column("rated_at", ("timestamp", "created_at")),
 )
-PAIR_RATING_COLUMNS = tuple(replace(column, required=column in CODES) for column in RATING_COLUMNS)
+# What a study's own export says of how each answer was given.
+CIRCUMSTANCES = (Column("flagged", identifier=True), Column("seconds"), Column("swapped"), Column("path_shown"))
+PAIR_RATING_COLUMNS = (*(replace(column, required=column in CODES) for column in RATING_COLUMNS), *CIRCUMSTANCES)
 SCORE_COLUMNS = (*(replace(column, required=True) for column in CODES), *POOLS)
 
 _RATER_HEADER = re.compile(r"(?:rater|annotator)(?!s\b)[\W_]*(\w.*)", re.IGNORECASE)
@@ -52,7 +55,7 @@ _SPELLINGS = {
 @dataclass(frozen=True)
 class RatingTable:
     pairs: pl.DataFrame  # row, pair, code_a, code_b, ruling, pool, bracket, found_by
-    ratings: pl.DataFrame  # row, pair, rater, answer, comment, and rated_at if the file has it
+    ratings: pl.DataFrame  # row, pair, rater, answer, comment; and rated_at and `CIRCUMSTANCES`, if it has them
     report: Report
 
 
@@ -96,6 +99,10 @@ def _numbered(frame: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
     return frame.with_columns(pair=pl.col("row").min().over(key).rank("dense").cast(pl.Int64) - 1)
 
 
+def _is_long(table: Table) -> bool:
+    return {"rater", "answer"} <= table.found.keys()
+
+
 def _long(table: Table) -> pl.DataFrame:
     frame = table.frame
     _refuse(table.file, frame.filter(pl.col("rater") == "", pl.col("answer") != ""), "the rater is missing.")
@@ -109,8 +116,13 @@ def _long(table: Table) -> pl.DataFrame:
     raise InputError(f"{table.file} does not say what was rated. Add code_a and code_b columns, or an item column.")
 
 
+def rater_columns(header: Iterable[str]) -> list[str]:
+    """The columns of a wide table that each hold one rater's answers."""
+    return [name for name in header if _RATER_HEADER.fullmatch(name) and not _ABOUT_A_RATER.search(name)]
+
+
 def _wide(table: Table, *, merge_repeats: bool) -> pl.DataFrame:
-    raters = [name for name in table.others if _RATER_HEADER.fullmatch(name) and not _ABOUT_A_RATER.search(name)]
+    raters = rater_columns(table.others)
     if not raters:
         raise InputError(
             f"{table.file} has no ratings. It needs a rater and an answer column, "
@@ -164,7 +176,7 @@ def _latest(table: Table, ratings: pl.DataFrame) -> pl.DataFrame:
 
 
 def _rating_table(table: Table, *, merge_repeats: bool) -> RatingTable:
-    cells = _long(table) if {"rater", "answer"} <= table.found.keys() else _wide(table, merge_repeats=merge_repeats)
+    cells = _long(table) if _is_long(table) else _wide(table, merge_repeats=merge_repeats)
     cells = cells.with_columns(answer=_answers(cells["answer"]), ruling=_answers(cells["ruling"]))
     ratings = cells.drop_nulls("answer").select("row", "pair", "rater", "answer", "comment", "rated_at")
     if ratings.is_empty():
@@ -174,6 +186,32 @@ def _rating_table(table: Table, *, merge_repeats: bool) -> RatingTable:
         pl.col("row", "code_a", "code_b", "pool", "bracket", "found_by").first(), pl.col("ruling").drop_nulls().last()
     )
     return RatingTable(pairs, _latest(table, _timed(table, ratings)), table.report)
+
+
+def _with_circumstances(table: Table, pairs: pl.DataFrame, ratings: pl.DataFrame) -> pl.DataFrame:
+    """Add `CIRCUMSTANCES` to a long table's ratings. They change no figure, so an unclear one is only left out."""
+    if not _is_long(table):
+        return ratings
+    cells, truths = table.frame, {YES: True, NO: False, "1": True, "0": False}
+    seconds, flagged = parse_numbers(cells["seconds"]), cells["flagged"]
+    read = cells.select(
+        "row",
+        written_first="code_a",
+        flagged=pl.when((pl.col("code_a") == flagged) | (pl.col("code_b") == flagged)).then(flagged),
+        seconds=pl.when(seconds.is_finite() & (seconds >= 0)).then(seconds),
+        **{
+            name: _answers(cells[name]).replace_strict(truths, default=None, return_dtype=pl.Boolean)
+            for name in ("swapped", "path_shown")
+        },
+    )
+    unclear = [it.name for it in CIRCUMSTANCES if (read[it.name].is_null() & (cells[it.name] != "")).any()]
+    table.report.warn_about("Unclear cells were left out of these columns", pl.Series(unclear, dtype=pl.String))
+    ratings = ratings.join(read, on="row", maintain_order="left")
+    ratings = ratings.join(pairs.select("pair", "code_a"), on="pair", maintain_order="left")
+    turned = pl.col("written_first") != pl.col("code_a")  # this row has the pair the other way round
+    return ratings.with_columns(pl.col("flagged").fill_null(""), pl.col("swapped") ^ turned).drop(
+        "written_first", "code_a"
+    )
 
 
 def read_ratings(path: Path, options: TableOptions | None = None) -> RatingTable:
@@ -195,7 +233,7 @@ def read_pair_ratings(path: Path, options: TableOptions | None = None) -> Rating
     _refuse(table.file, strange, "the answer is “{answer}”, but it must be yes, no or maybe.")
     strange = pairs.filter(~pl.col("ruling").is_in(ANSWERS))
     _refuse(table.file, strange, "the ruling is “{ruling}”, but it must be yes, no or maybe.")
-    return RatingTable(pairs, ratings, read.report)
+    return RatingTable(pairs, _with_circumstances(table, pairs, ratings), read.report)
 
 
 def read_scores(path: Path, options: TableOptions | None = None) -> ScoreTable:

@@ -23,6 +23,7 @@ from scoring.terminology.hierarchy import Positions
 
 _PROPOSALS_PER_PAIR = 5  # by each source, for each pair that is kept
 _FEWEST_PROPOSALS = 5000
+REST = "All other pairs"
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,6 @@ class Bracket:
     """Pairs that were passed over. About `size` × the share of its sample that is rated similar were missed."""
 
     name: str
-    measure: str
-    low: float
-    high: float
     size: int
     sampled: int
 
@@ -53,10 +51,25 @@ class _Selection(NamedTuple):
     note_threshold: float | None = None
 
 
-def _bracket(
-    title: str, measure: str, low: float, high: float, size: int, sample: Positions
-) -> tuple[Bracket, Positions]:
-    return Bracket(f"{title} {low:.3f} to {high:.3f}", measure, low, high, size, len(sample)), sample
+def _bracket(name: str, size: int, sample: Positions) -> tuple[Bracket, Positions]:
+    return Bracket(name, size, len(sample)), sample
+
+
+def _span(title: str, low: float, high: float) -> str:
+    return f"{title} {low:.3f} to {high:.3f}"
+
+
+def _sample_outside(pairs: Positions, concepts: int, wanted: int, rng: np.random.Generator) -> tuple[int, Positions]:
+    """How many pairs of `concepts` rows are not among `pairs`, and a uniform sample of them. None is ever listed."""
+    rows = np.arange(concepts)
+    # Number all pairs in order. Those whose lower row is r begin at first[r].
+    first = rows * concepts - rows * (rows + 1) // 2
+    taken = np.sort(first[pairs[:, 0]] + pairs[:, 1] - pairs[:, 0] - 1)
+    size = concepts * (concepts - 1) // 2 - len(taken)
+    numbers = rng.choice(size, min(wanted, size), replace=False)
+    numbers += np.searchsorted(taken - np.arange(len(taken)), numbers, side="right")  # step over those that are taken
+    lower = np.searchsorted(first, numbers, side="right") - 1
+    return size, np.column_stack([lower, numbers - first[lower] + lower + 1])
 
 
 def _ranked(concepts: Concepts, pairs: Positions) -> tuple[Positions, list[float]]:
@@ -67,7 +80,7 @@ def _ranked(concepts: Concepts, pairs: Positions) -> tuple[Positions, list[float
 
 
 def _select_ours(concepts: Concepts, rng: np.random.Generator) -> _Selection:
-    """The best of all sources' proposals. The brackets are the next twice as many, and the remaining proposals."""
+    """The best of all sources' proposals. The brackets: the next twice as many, the other proposals, and the rest."""
     top, wanted = concepts.options.top, concepts.options.bracket_sample
     pairs, sources = propose(concepts, max(top * _PROPOSALS_PER_PAIR, _FEWEST_PROPOSALS))
     order, scores = _ranked(concepts, pairs)
@@ -75,12 +88,13 @@ def _select_ours(concepts: Concepts, rng: np.random.Generator) -> _Selection:
     for start, stop in ((top, min(3 * top, len(order))), (3 * top, len(order))):
         if wanted and start < stop:
             sample = pairs[rng.choice(order[start:stop], min(wanted, stop - start), replace=False)]
-            samples.append(_bracket("Score", "score", scores[stop - 1], scores[start], stop - start, sample))
+            samples.append(_bracket(_span("Score", scores[stop - 1], scores[start]), stop - start, sample))
+    samples.append(_bracket(REST, *_sample_outside(pairs, len(concepts), wanted, rng)))
     return _Selection(pairs[order[:top]], [sources[row] for row in order[:top]], samples)
 
 
 def _select_as_paper(concepts: Concepts, rng: np.random.Generator) -> _Selection:
-    """The pairs above a cut-off on note context. The brackets are the two thirds below it: 0.5 and 0.25 for 0.75."""
+    """The pairs above a cut-off on note context. The brackets are the thirds below it: from 0.5, 0.25 and 0 for 0.75."""
     options, vectors = concepts.options, tfidf_vectors(concepts)
     blocks = compare_all(concepts, vectors, "Finding candidates by notes")
     if (threshold := options.note_threshold) is None:
@@ -92,15 +106,17 @@ def _select_as_paper(concepts: Concepts, rng: np.random.Generator) -> _Selection
             raise InputError(
                 f"More than {MAX_PAIRS:,} pairs reach a note similarity of {threshold}. Raise the cut-off."
             )
-    main = pairs[_ranked(concepts, pairs)[0][: options.top]]
+    main, passed_over = np.split(pairs[_ranked(concepts, pairs)[0]], [options.top])
     samples = []
-    if options.bracket_sample:
-        edges = [threshold, threshold * 2 / 3, threshold / 3]
-        reservoirs = [Reservoir(low, high, options.bracket_sample, rng) for high, low in pairwise(edges)]
+    if wanted := options.bracket_sample:
+        sample = rng.choice(passed_over, min(wanted, len(passed_over)), replace=False)
+        samples.append(_bracket("Above the cut-off, but not among the best", len(passed_over), sample))
+        edges = [threshold, threshold * 2 / 3, threshold / 3, 0]
+        reservoirs = [Reservoir(low, high, wanted, rng) for high, low in pairwise(edges)]
         for block in compare_all(concepts, vectors, "Sampling lower brackets"):
             for reservoir in reservoirs:
                 reservoir.add(block)
-        samples = [_bracket("Note context", "note", r.low, r.high, r.size, r.pairs) for r in reservoirs if r.size]
+        samples += [_bracket(_span("Note context", it.low, it.high), it.size, it.pairs) for it in reservoirs]
     return _Selection(main, ["notes"] * len(main), samples, threshold)
 
 
@@ -127,6 +143,7 @@ def discover(
     select = _select_as_paper if options.method == "paper" else _select_ours
     main, found_by, samples, threshold = select(concepts, np.random.default_rng(options.seed))
 
+    samples = [(bracket, sample) for bracket, sample in samples if bracket.sampled]
     chosen = np.concatenate([main, *(sample for _, sample in samples)])
     names = [bracket.name for bracket, _ in samples for _ in range(bracket.sampled)]
     table = score_table(Pairs(concepts, chosen[:, 0], chosen[:, 1])).with_columns(

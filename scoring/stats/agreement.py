@@ -150,10 +150,13 @@ def _coefficients(patterns: Patterns, answers: tuple[str, ...], cohen_kappa: Est
 
 
 def _paces(ratings: pl.DataFrame) -> dict[str, float | None]:
+    """The median time on screen or, where that was not recorded, the median gap between a rater's answers."""
     if "rated_at" not in ratings.columns:
         return {}
     gaps = pl.col("rated_at").sort().diff().dt.total_milliseconds() / 1000
     pace = gaps.filter((gaps > 0) & (gaps <= LONGEST_PAUSE_SECONDS)).median()
+    if "seconds" in ratings.columns:
+        pace = pl.col("seconds").median().fill_null(pace)
     return dict(ratings.group_by("rater").agg(pace).iter_rows())
 
 
@@ -170,7 +173,7 @@ def _raters(ratings: pl.DataFrame, answers: tuple[str, ...]) -> tuple[Rater, ...
 
 def _over_time(patterns: Patterns, which: Integers, finished: pl.Series) -> tuple[Period, ...]:
     order = finished.arg_sort(nulls_last=True).to_numpy()[: finished.count()]
-    if not len(order):
+    if finished.min() == finished.max():  # such as ratings that were imported with no times of their own
         return ()
     periods, so_far = [], np.zeros_like(patterns.repeats)
     for batch in np.array_split(order, min(MAX_PERIODS, max(1, len(order) // MIN_PERIOD_PAIRS))):
@@ -182,7 +185,7 @@ def _over_time(patterns: Patterns, which: Integers, finished: pl.Series) -> tupl
 
 
 def agreement_figures(ratings: pl.DataFrame, maybe: Maybe | None = None) -> AgreementFigures:
-    """All agreement figures of `ratings` (pair, rater, answer, and optionally rated_at).
+    """All agreement figures of `ratings` (pair, rater, answer, and optionally rated_at and seconds).
 
     Answers may be yes, no and maybe, numbers or any labels. `maybe` picks the view for the headline and for
     agreement over time; without it, that is the answers as given.

@@ -30,7 +30,6 @@ class LearnedModel:
     weights: dict[str, float] = field(default_factory=dict)
     pairs: list[int] = field(default_factory=list)
     probabilities: list[float] = field(default_factory=list)
-    ranked_unrated: list[int] = field(default_factory=list)
 
     def added_to(self, judged: JudgedPairs) -> JudgedPairs:
         """The same pairs with this model as one more measure, for its curve and paired test."""
@@ -83,7 +82,7 @@ def _fit(features: Floats, similar: Flags) -> Floats:
 
 
 def learn(judged: JudgedPairs, *, pool: str | None = MAIN_POOL, seed: int = 0) -> LearnedModel:
-    """Fit the model to one pool's rated pairs, measure it out-of-fold, and rank the pool's unrated pairs."""
+    """Fit the model to one pool's rated pairs, measure it out-of-fold, and give each of the pool's pairs its chance."""
     judged = judged.in_pool(pool)
     rated = judged.rated()
     sample, similar = rated.sample(), rated.similar
@@ -106,11 +105,9 @@ def learn(judged: JudgedPairs, *, pool: str | None = MAIN_POOL, seed: int = 0) -
     log_odds = features @ fitted[:-1] + fitted[-1]
     log_odds[is_rated] = out_of_fold
     probabilities = expit(log_odds + np.log(sample.positives / sample.negatives))  # undo the equal classes
-    pairs = judged.frame["pair"].to_numpy()
     return LearnedModel(
         auc=auc_estimates(Ranking(probabilities[is_rated], similar), sample)[0],
         weights=dict(sorted(zip(measures, fitted[:-1].tolist(), strict=True), key=lambda item: -abs(item[1]))),
-        pairs=pairs.tolist(),
+        pairs=judged.frame["pair"].to_list(),
         probabilities=probabilities.tolist(),
-        ranked_unrated=pairs[~is_rated][np.argsort(-log_odds[~is_rated], kind="stable")].tolist(),
     )

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--top", type=int, default=DEFAULTS.top, metavar="K", help="how many pairs to keep (%(default)s)")
     add("--min-mentions", type=int, default=DEFAULTS.min_mentions, metavar="N", help="of each concept (%(default)s)")
     add("--note-threshold", type=float, metavar="T", help="with --method paper: its cut-off, such as 0.75")
-    add("--bracket-sample", type=int, default=0, metavar="N", help="add random pairs from each of two lower brackets")
+    add("--bracket-sample", type=int, default=0, metavar="N", help="add random pairs from each bracket below the best")
     add("--seed", type=int, default=DEFAULTS.seed, help="for those samples (%(default)s)")
 
 

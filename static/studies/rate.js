@@ -12,6 +12,8 @@ const setup = JSON.parse($("setup").textContent);
 const kept = (name) => JSON.parse(localStorage.getItem(`${setup.store}:${name}`));
 const keep = (name, value) => localStorage.setItem(`${setup.store}:${name}`, JSON.stringify(value));
 
+const named = ({ label, code }) => `${label} (${code})`; // two concepts may share a label
+
 const cards = new Map();
 const undoable = [];
 const practice = kept("practised") ? [] : (setup.practice ?? []);
@@ -88,7 +90,7 @@ function draw() {
 
 function drawRemark() {
   const flagged = [shown?.left, shown?.right].find((concept) => concept && concept.code === shown.flagged);
-  const parts = [flagged && `Flagged as wrong: ${flagged.label}.`, shown?.comment && `“${shown.comment}”`];
+  const parts = [flagged && `Flagged as wrong: ${named(flagged)}.`, shown?.comment && `“${shown.comment}”`];
   const text = parts.filter(Boolean).join(" ");
   Object.assign($("remark"), { textContent: `${text} This is saved with your answer.`, hidden: !text });
 }
@@ -162,7 +164,7 @@ function openRemark(focus) {
   const { elements } = $("remark-form");
   for (const side of ["left", "right"]) {
     $(`flag-${side}`).value = shown[side].code;
-    $(`flag-${side}-label`).textContent = shown[side].label;
+    $(`flag-${side}-label`).textContent = named(shown[side]);
   }
   elements.flagged.value = shown.flagged;
   $("flag-none").checked = !shown.flagged;
@@ -197,7 +199,6 @@ bindKeys({
   c: () => openRemark("comment"),
   f: () => openRemark("flag"),
   z: undo,
-  g: () => $("help").showModal(),
   "?": () => $("help").showModal(),
 });
 

@@ -1,4 +1,4 @@
-"""The learned model. A worker refits it when someone looks at a study with new ratings, so raters pay nothing."""
+"""The learned model. Workers refit it as ratings arrive, without being asked by a rating, so raters pay nothing."""
 
 from dataclasses import astuple
 
@@ -43,18 +43,31 @@ def refit(run: Run, study_id: int, maybe: str, rule: str, required: int, pool: s
         Fit.objects.update_or_create(study=study, policy=_key(policy, pool), defaults=fitted)
 
 
-def _is_current(study: Study, fit: Fit) -> bool:
+def _is_current(study: Study, revision: int, rated: int) -> bool:
     """A small study is refitted after every change. A large one, whose fit takes seconds, waits for a few."""
-    enough = max(1, int(fit.model["auc"]["n"] * REFIT_SHARE))
-    newer_ratings = study.ratings.filter(revision__gt=fit.revision).order_by()[:enough]
-    return study.revision - fit.revision < enough and newer_ratings.count() < enough
+    return study.revision - revision < max(1, int(rated * REFIT_SHARE))
+
+
+def _ask_for_fit(study: Study, choice: Choice) -> None:
+    arguments = {"study_id": study.pk, "pool": choice.pool, **to_json(choice.policy)}
+    enqueue(refit, study.project, f"Learn from the ratings of “{study}”", **arguments)
+
+
+def refit_stale() -> None:
+    """The workers' chore: keep each study's headline model up with its ratings, whether or not anyone is looking."""
+    for study in Study.objects.exclude(first_rated=None).exclude(state=Study.State.CLOSED).select_related("project"):
+        fits = study.fits.filter(policy=_key(study.policy, Choice.pool))
+        if not any(_is_current(study, *fit) for fit in fits.values_list("revision", "model__auc__n")):
+            _ask_for_fit(study, Choice(study.policy))
 
 
 def latest_model(study: Study, choice: Choice) -> tuple[LearnedModel, bool]:
     """The last fit, and whether it is current. If it is not, a new one is asked for."""
     fit = study.fits.filter(policy=_key(choice.policy, choice.pool)).first()
-    current = fit is not None and _is_current(study, fit)
+    current = fit is not None and _is_current(study, fit.revision, fit.model["auc"]["n"])
     if not current:
-        arguments = {"study_id": study.pk, "pool": choice.pool, **to_json(choice.policy)}
-        enqueue(refit, study.project, f"Learn from the ratings of “{study}”", **arguments)
-    return (LearnedModel(**fit.model | {"auc": Estimate(**fit.model["auc"])}) if fit else NOT_YET), current
+        _ask_for_fit(study, choice)
+    if fit is None:
+        return NOT_YET, False
+    stored = fit.model
+    return LearnedModel(Estimate(**stored["auc"]), stored["weights"], stored["pairs"], stored["probabilities"]), current

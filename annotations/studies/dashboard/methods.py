@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
+from annotations.studies import frames
 from annotations.studies.dashboard.choices import title_of
-from annotations.studies.models import Pool, Study
+from annotations.studies.models import LISTED, Pool, Study
 from scoring.stats.accuracy import METHOD, AccuracyFigures
 from scoring.stats.agreement import AgreementFigures
 from scoring.stats.learned import LEARNED
@@ -25,20 +28,25 @@ def _notes(study: Study) -> Iterator[str]:
 
 
 def _candidates(study: Study) -> Iterator[str]:
-    options = study.similarity_options
-    if study.funnel:
-        yield from _notes(study)
+    pairs = frames.scored_pairs(study)
+    chosen = pairs.filter(pl.col("pool") != Pool.ADDED)
     if study.source == Study.Source.LIST:
-        yield f"The {study.pair_count:,} pairs of {study.release} concepts came from a list."
-    elif study.note_threshold is not None:
-        yield (
-            f"Of {study.compared:,} possible pairs, those with a note-context cosine of at least "
-            f"{study.note_threshold:.2f} were kept."
-        )
+        yield f"The {chosen.height:,} pairs of {study.release} concepts came from a list."
     elif study.compared:
-        yield f"Of {study.compared:,} possible pairs, up to {options.top:,} with the best scores were kept."
+        kept = chosen.filter(pl.col("pool") == Pool.MAIN, pl.col("found_by") != LISTED).height
+        cut = study.note_threshold
+        among = "" if cut is None else f", among those with a note-context cosine of at least {cut:.2f}"
+        yield f"Of {study.compared:,} possible pairs, the {kept:,} with the best scores were kept{among}."
     for bracket in study.brackets:
         yield "A random {sampled:,} of the {size:,} pairs in the bracket “{name}” were added.".format(**bracket)
+    if study.source == Study.Source.NOTES and (listed := chosen.filter(found_by=LISTED).height):
+        yield f"Further pairs (n = {listed:,}) were added from a list."
+    if added := pairs.height - chosen.height:
+        yield f"Pairs that were added to complete concept groups (n = {added:,}) were left out of the accuracy figures."
+
+
+def _scoring(study: Study) -> Iterator[str]:
+    options = study.similarity_options
     if options.method == "paper":
         yield "A pair's score was the mean of its note, ontological and definitional similarities, where defined."
     else:
@@ -57,22 +65,24 @@ def _rating(study: Study, agreement: AgreementFigures) -> Iterator[str]:
         f"Raters (n = {len(agreement.raters)}) gave {agreement.ratings:,} answers of yes, no or maybe to the question "
         f"“{study.asked}”"
     )
-    here = set(study.ratings.order_by().values_list("path_shown", flat=True).distinct()[:3])
-    if shown := here - {None}:
+    ratings = frames.ratings(study)
+    outsiders = pl.col("rater_id").is_in(list(study.raters.filter(user=None).values_list("pk", flat=True)))
+    if shown := set(ratings.filter(~outsiders)["path_shown"].unique()) - {None}:
         diagram = {1: "with" if True in shown else "without", 2: "for some pairs with"}[len(shown)]
         yield (
             f"In simweb they saw definitions and synonyms, {diagram} a path diagram, in random order, "
             "blind to the scores and to each other."
         )
-    if None in here:
-        yield f"{'Some' if shown else 'The'} ratings were made elsewhere and imported."
+    if imported := ratings.filter(outsiders).height:
+        yield f"{'Some' if imported < ratings.height else 'The'} ratings were made elsewhere and imported."
     if study.has_simulated_raters:
         yield "The raters include simulated ones, so these figures say nothing about people."
 
 
 def methods_paragraph(study: Study, agreement: AgreementFigures, accuracy: AccuracyFigures) -> str:
     pool = "main pool" if accuracy.pool == Pool.MAIN else "bracket samples"
-    sentences = [*_candidates(study), *_rating(study, agreement), str(accuracy.policy)]
+    sentences = list(_notes(study)) if study.funnel else []
+    sentences += [*_candidates(study), *_scoring(study), *_rating(study, agreement), str(accuracy.policy)]
     if accuracy.policy != study.policy:
         sentences.append("This is a sensitivity analysis: another policy was set before rating began.")
     sentences += [

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -15,8 +16,8 @@ from annotations.studies import frames
 from annotations.studies.dashboard import learning
 from annotations.studies.dashboard.choices import Choice, title_of
 from annotations.studies.dashboard.methods import methods_paragraph
-from annotations.studies.models import Study
-from scoring.stats.accuracy import accuracy_figures
+from annotations.studies.models import Pool, Study
+from scoring.stats.accuracy import accuracy_figures, measure_accuracy
 from scoring.stats.agreement import agreement_figures
 from scoring.stats.estimate import to_json
 from scoring.stats.learned import LEARNED, LearnedModel
@@ -57,6 +58,11 @@ def compute(study: Study, choice: Choice, model: LearnedModel, model_is_current:
         "shares": dict(study.raters.filter(done__gt=0).values_list("name", "expected")),
         "methods": methods_paragraph(study, agreement, accuracy),
     }
+
+
+def final(study: Study) -> Results:
+    """The figures to freeze: under the study's own policy, with a model that has learned from every rating."""
+    return compute(study, Choice(study.policy), learning.fit_now(study, study.policy, Pool.MAIN))
 
 
 def version_of(project_id: int, study_id: int) -> str | None:
@@ -108,3 +114,18 @@ def headline_kappa(agreement: Results) -> tuple[str, Results]:
     if sum(rater["answered"] > 0 for rater in agreement["raters"]) > 2:
         return "Fleiss's kappa", view["fleiss_kappa"]
     return "Cohen's kappa", view["cohen_kappa"]
+
+
+@lru_cache(maxsize=256)
+def _headline(study: Study, uid: UUID, revision: int) -> str:
+    rated = learning.judged_pairs(study, study.policy).in_pool(Pool.MAIN).rated()
+    ranking = rated.ranking(Choice.measure)
+    auc = measure_accuracy(ranking, ranking, rated.sample()).auc
+    _, kappa = headline_kappa(to_json(agreement_figures(frames.history(study), maybe=study.policy.maybe)))
+    figures = {"AUC": auc.value, "kappa": kappa["value"]}
+    return ", ".join(f"{name} {value:.2f}" for name, value in figures.items() if value is not None)
+
+
+def headline(study: Study) -> str:
+    """The two main figures, for a list of studies."""
+    return _headline(study, study.uid, study.revision) if study.first_rated else ""

@@ -31,6 +31,7 @@ class Rater(models.Model):
     unblinded = models.DateTimeField(null=True, help_text="When they were first let see scores or others' answers.")
 
     done = models.PositiveIntegerField(default=0, help_text="Pairs answered or skipped.")
+    skipped = models.PositiveIntegerField(default=0)
     expected = models.PositiveIntegerField(default=0, help_text="Their likely share of the pairs.")
     cursor = models.PositiveIntegerField(default=0, help_text="No pair numbered below this is left for them to claim.")
 
@@ -43,6 +44,24 @@ class Rater(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def answered(self) -> int:
+        return self.done - self.skipped
+
+
+class SeenPair(models.Model):
+    """A pair whose scores someone saw in a study that has since been deleted. They are never asked to rate it."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    code_a = models.CharField(max_length=MAX_CODE_LENGTH)
+    code_b = models.CharField(max_length=MAX_CODE_LENGTH)
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "code_a", "code_b"], name="seen_pairs")]
+
+    def __str__(self) -> str:
+        return f"{self.code_a} and {self.code_b}"
 
 
 class Assignment(models.Model):
@@ -72,7 +91,10 @@ class Assignment(models.Model):
 
 
 class Rating(AppendOnly):
-    """One answer as it was given. A rater's last row for a pair stands; an empty answer is an undo."""
+    """One answer as it was given. A rater's last row for a pair stands; an empty answer is an undo.
+
+    A row whose revision its study has not reached belongs to an unfinished import, and does not count.
+    """
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="ratings", db_index=False)
     revision = models.PositiveBigIntegerField(help_text="The study's revision that added it.")
@@ -82,7 +104,7 @@ class Rating(AppendOnly):
     comment = models.TextField(blank=True, max_length=MAX_COMMENT)
     flagged = models.CharField(max_length=MAX_CODE_LENGTH, blank=True, help_text="The code of a wrong concept.")
     rated_at = models.DateTimeField(default=timezone.now)
-    # These are null in an imported rating.
+    # An imported rating has no key, and the rest only if its file did.
     key = models.UUIDField(null=True, help_text="Chosen by the client, so that a retry adds nothing.")
     seconds = models.FloatField(null=True, help_text="How long the pair was on screen.")
     swapped = models.BooleanField(null=True)

@@ -21,6 +21,7 @@ QUESTION = (
     "Considering a patient with {population}, from a clinical standpoint, "
     "would you say that these two concepts could be used interchangeably?"
 )
+LISTED = "list"  # the `found_by` of a pair that was brought to its study
 MAYBE_CHOICES = [(Maybe.YES.value, "Yes, as in the paper"), (Maybe.NO.value, "No")]
 RULE_CHOICES = [
     (Rule.ALL.value, "Every rater says yes, as in the paper"),
@@ -131,6 +132,13 @@ class Study(models.Model):
     @property
     def is_running(self) -> bool:
         return self.job is not None and self.job.is_open
+
+    @property
+    def status(self) -> str:
+        """Its state in words, which say why a study has no pairs when nothing is preparing them."""
+        if self.pair_count or self.is_running:
+            return self.get_state_display()
+        return "Needs attention" if self.job else "Waiting for pairs"
 
     @property
     def has_notes(self) -> bool:

@@ -37,7 +37,7 @@ def rule(member: Membership, study: Study, pair: Pair, answer: str | None, comme
     study = raters.locked(study)
     blinding.require_sight(member, study)
     require_unclosed(study)
-    if not pair.ratings.exists():
+    if not pair.ratings.filter(revision__lte=study.revision).exists():
         raise ConflictError("Nobody has rated this pair, so there is nothing to rule on.")
     if (pair.rulings.values_list("answer", "comment").last() or ("", "")) == (answer or "", comment):
         return

@@ -132,7 +132,7 @@ def offer_missing(member: Membership, study: Study) -> Study:
     wanted = missing(study).filter(~pl.col("waiting"))
     if wanted.is_empty():
         raise ConflictError("Every pair that a group needs is already in the study.")
-    added = wanted.select("code_a", "code_b", pool=pl.lit(Pool.ADDED.value), found_by=pl.lit("group"))
+    added = wanted.select("code_a", "code_b", pool=pl.lit(Pool.ADDED.value))
     return runs.deliver(member, study, added)
 
 

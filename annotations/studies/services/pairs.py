@@ -10,13 +10,13 @@ import polars as pl
 from annotations.projects import bulk
 from annotations.studies import raters
 from annotations.studies.frames import PAIR_TEXT
-from annotations.studies.models import Pair, Pool, Study
+from annotations.studies.models import LISTED, Pair, Pool, Study
 from scoring.progress import Progress, silent
 from scoring.similarity.measures import MEASURES
 from scoring.terminology.paths import shortest_paths
 
 PRACTICE_PAIRS = 3
-_DEFAULTS = {"pool": Pool.MAIN.value, "bracket": "", "found_by": "list"}
+_DEFAULTS = {"pool": Pool.MAIN.value, "bracket": "", "found_by": LISTED}
 
 
 def in_code_order(pairs: pl.DataFrame) -> pl.DataFrame:

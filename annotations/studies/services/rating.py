@@ -23,6 +23,7 @@ from scoring.errors import InputError
 
 BLOCK = 50
 AHEAD = 10  # the pairs that a screen holds ready, and so can be rated with no connection
+SURVEYED = 500  # the pairs that are looked at to tell how many are left
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,11 @@ def _lock(study: Study) -> None:
     study.refresh_from_db(fields=fields, from_queryset=Study.objects.select_for_update())
 
 
-def _free_pairs(study: Study, rater: Rater) -> QuerySet[Pair]:
+def free_pairs(study: Study, rater: Rater) -> QuerySet[Pair]:
+    """The pairs that they could yet be given."""
     needed = Q(number__lt=study.overlap) | Q(claims__lt=study.raters_per_pair)
     free = blinding.unseen(study.pairs.filter(needed, number__gte=rater.cursor), rater)
     return free.filter(~Exists(rater.assignments.filter(pair=OuterRef("pk")))) if rater.pk else free
-
-
-def has_work(study: Study, rater: Rater) -> bool:
-    return bool(rater.pk and rater.assignments.filter(answer="").exists()) or _free_pairs(study, rater).exists()
 
 
 def likely_share(study: Study, team: int) -> int:
@@ -57,9 +55,23 @@ def likely_share(study: Study, team: int) -> int:
     return shared + math.ceil((study.pair_count - shared) * min(1, study.raters_per_pair / max(team, 1)))
 
 
+def likely_total(study: Study, rater: Rater) -> int:
+    """Their share of the pairs, but no fewer than they hold, and no more than are left for them.
+
+    Pairs are numbered at random, so in a large study an even sample of the numbers tells how many are left.
+    """
+    held = rater.done + (rater.assignments.filter(answer="").count() if rater.pk else 0)
+    ahead = range(rater.cursor, study.pair_count)
+    if not ahead:
+        return held
+    sample = ahead[:: math.ceil(len(ahead) / SURVEYED)]
+    left = free_pairs(study, rater).filter(number__in=sample).count() * len(ahead) // len(sample)
+    return max(held, min(held + left, likely_share(study, raters.able_to_rate(study).count())))
+
+
 def _claim_block(study: Study, rater: Rater) -> list[int]:
     """Every rater takes the blocks in the same order, so that partial work overlaps, but each in their own shuffle."""
-    free = list(_free_pairs(study, rater).order_by("number").values_list("number", "pk")[:BLOCK])
+    free = list(free_pairs(study, rater).order_by("number").values_list("number", "pk")[:BLOCK])
     block = free[0][0] // BLOCK if free else study.pair_count
     taken = [pk for number, pk in free if number // BLOCK == block]
     chance = random.Random(f"{study.uid} {rater.pk} {block}")
@@ -76,9 +88,7 @@ def _queue(study: Study, rater: Rater, recount: bool = False) -> Queue:
         upcoming += _claim_block(study, rater)
         recount = True
     if recount:
-        held = rater.done + rater.assignments.filter(answer="").count()
-        share = likely_share(study, raters.able_to_rate(study).count()) if rater.cursor < study.pair_count else 0
-        rater.expected = max(held, share)
+        rater.expected = likely_total(study, rater)
         rater.save(update_fields=["cursor", "expected"])
     return Queue(rater, upcoming[:AHEAD])
 
@@ -147,9 +157,9 @@ def rate(
         raise ConflictError(message, {"answer": assignment.answer})
 
     _move_claim(study, assignment, answer)
-    if step := bool(answer) - bool(assignment.answer):
-        rater.done += step
-        rater.save(update_fields=["done"])
+    rater.done += bool(answer) - bool(assignment.answer)
+    rater.skipped += (answer == Answer.SKIP) - (assignment.answer == Answer.SKIP)
+    rater.save(update_fields=["done", "skipped"])
     Assignment.objects.filter(pk=assignment.pk).update(**said)
     raters.revise(study, first_rated=study.first_rated or timezone.now())
     Rating.objects.create(

@@ -1,6 +1,12 @@
-"""Recording many ratings at once: those made elsewhere, and those of simulated raters."""
+"""Recording many ratings at once: those made elsewhere, and those of simulated raters.
 
-from collections.abc import Mapping
+They are written in short steps beside the people who are rating, under a revision far ahead of the study's. Nothing
+reads beyond a study's revision, so all of them appear together when `publish` moves it there.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 from django.db import transaction
@@ -12,13 +18,34 @@ from annotations.projects import audit, bulk
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership, User
 from annotations.studies import frames, raters
-from annotations.studies.models import Answer, Assignment, Rater, Rating, Ruling, Study
+from annotations.studies.models import Answer, Assignment, Pair, Rater, Rating, Ruling, Study
 from annotations.studies.models.ratings import MAX_COMMENT
 from annotations.studies.services.pairs import in_code_order
 from scoring.errors import InputError
+from scoring.progress import Progress, silent
 
 MAX_RATERS = 200
 MAX_NAME = 150
+LEAP = 10**9  # far more revisions than a study could go through during an import
+
+_KEY = ["pair_id", "rater_id"]
+_SAID = ["answer", "comment", "flagged"]
+_UNKNOWN = {
+    "comment": pl.lit(""),
+    "flagged": pl.lit(""),
+    "seconds": pl.lit(None, pl.Float64),
+    "swapped": pl.lit(None, pl.Boolean),
+    "path_shown": pl.lit(None, pl.Boolean),
+}
+
+
+@dataclass(frozen=True)
+class Written:
+    """Ratings that are stored but do not count yet."""
+
+    revision: int
+    count: int
+    raters: list[Rater]  # with the counters that they will have
 
 
 def require_unclosed(study: Study) -> None:
@@ -45,73 +72,127 @@ def _outside_rater(study: Study, name: str) -> Rater:
     return study.raters.get_or_create(user=None, name=name, defaults={"simulated": "simulated" in name.lower()})[0]
 
 
-def _with_pair_ids(study: Study, rows: pl.DataFrame) -> pl.DataFrame:
-    known = frames.fetch(study.pairs, {"id": pl.Int64, "code_a": pl.String, "code_b": pl.String})
+def with_pair_ids(study: Study, rows: pl.DataFrame) -> pl.DataFrame:
+    """Add each row's `pair_id`. Its pair may be one that the same run is about to publish."""
+    known = frames.fetch(Pair.objects.filter(study=study), {"id": pl.Int64, "code_a": pl.String, "code_b": pl.String})
     rows = in_code_order(rows).join(known, on=["code_a", "code_b"], how="left", maintain_order="left")
     if (strangers := rows.filter(pl.col("id").is_null())).height:
         raise InputError(f"{strangers['code_a'][0]} and {strangers['code_b'][0]} are not a pair of “{study}”.")
     return rows.rename({"id": "pair_id"})
 
 
-def _recount(study: Study, people: list[Rater]) -> None:
+def _assignments(rater_ids: pl.Series) -> pl.DataFrame:
+    theirs = Assignment.objects.filter(rater__in=rater_ids.unique().to_list()).order_by()
+    return frames.fetch(theirs, dict.fromkeys(["id", *_KEY], pl.Int64) | dict.fromkeys(_SAID, pl.String))
+
+
+def _reported(rows: pl.DataFrame, stage: str, progress: Progress) -> Iterator[tuple[Any, ...]]:
+    for at, part in enumerate(rows.iter_slices(1000)):
+        progress(stage, 1000 * at / rows.height)
+        yield from part.iter_rows()
+
+
+def _batches(ids: pl.Series) -> Iterator[list[int]]:
+    start = 0
+    for size in bulk._slices():
+        if start >= len(ids):
+            return
+        yield ids.slice(start, size).to_list()
+        start += size
+
+
+def _assign(study: Study, touched: pl.DataFrame, wanted: pl.DataFrame, progress: Progress = silent) -> None:
+    """Give the `touched` raters and pairs only the `wanted` assignments, and count those pairs' claims again."""
+    for ids in _batches(_assignments(touched["rater_id"]).join(touched, on=_KEY, how="semi")["id"]):
+        Assignment.objects.filter(pk__in=ids).delete()
+    rows = wanted.select(*_KEY, *_SAID, swapped=False).sort(_KEY)
+    bulk.insert_rows(Assignment, rows.columns, _reported(rows, "Updating the raters' queues", progress))
     claims = Assignment.objects.filter(pair=OuterRef("pk")).exclude(answer=Answer.SKIP).order_by().values("pair")
-    study.pairs.update(claims=Coalesce(Subquery(claims.annotate(count=Count("pk")).values("count")), 0))
-    for rater in people:
-        Rater.objects.filter(pk=rater.pk).update(done=rater.assignments.exclude(answer="").count())
+    counted = Coalesce(Subquery(claims.annotate(count=Count("pk")).values("count")), 0)
+    for ids in _batches(touched["pair_id"].unique().sort()):
+        with transaction.atomic():
+            raters.locked(study)
+            Pair.objects.filter(pk__in=ids).update(claims=counted)
+
+
+def discard_unpublished(study: Study) -> None:
+    """Undo what a `write` that was never published has done. The ratings go last, since they tell what to undo."""
+    unpublished = study.ratings.filter(revision__gt=study.revision + LEAP // 2)
+    touched = frames.fetch(unpublished, dict.fromkeys(_KEY, pl.Int64))
+    if touched.height:
+        standing = frames.ratings(study).rename({"pair": "pair_id"})
+        _assign(study, touched, standing.join(touched, on=_KEY, how="semi"))
+        raters.offer_again(study)
+        bulk.delete_rows(unpublished)
+    study.raters.filter(user=None, done=0).delete()
+
+
+def write(
+    study: Study, ratings: pl.DataFrame, users: Mapping[str, User] | None = None, progress: Progress = silent
+) -> Written | None:
+    """Store the rows that say something new, if any do.
+
+    `ratings` has `code_a`, `code_b`, `rater` and `answer`, and may have `rated_at` and the columns of `_UNKNOWN`.
+    `users` gives the accounts behind any of the raters' names; the other raters are outsiders.
+    """
+    users, revision = users or {}, study.revision + LEAP
+    check_outside_ratings(study, ratings.filter(~pl.col("rater").is_in(list(users))))
+    with transaction.atomic():
+        raters.locked(study)
+        people = {
+            name: raters.enrol(study, users[name]) if name in users else _outside_rater(study, name)
+            for name in ratings["rater"].unique(maintain_order=True)
+        }
+    unknown = _UNKNOWN | {"rated_at": pl.lit(timezone.now())}
+    rows = ratings.with_columns(
+        **{name: value for name, value in unknown.items() if name not in ratings.columns},
+        rater_id=pl.col("rater").replace_strict({name: r.pk for name, r in people.items()}, return_dtype=pl.Int64),
+    )
+    rows = with_pair_ids(study, rows.with_columns(pl.col("swapped") ^ (pl.col("code_a") > pl.col("code_b"))))
+    rows = rows.unique(_KEY, keep="last", maintain_order=True)
+    rows = rows.join(_assignments(rows["rater_id"]), on=_KEY + _SAID, how="anti", maintain_order="left")
+    if rows.is_empty():
+        return None
+
+    time = pl.col("rated_at").dt.convert_time_zone("UTC").dt.to_string("%F %T%.6f")
+    history = rows.select(*_KEY, "answer", *_UNKNOWN, time, study_id=study.pk, revision=pl.lit(revision, pl.Int64))
+    bulk.insert_rows(Rating, history.columns, _reported(history.sort(_KEY), "Saving ratings", progress))
+    _assign(study, rows, rows, progress)
+    for rater in people.values():
+        rater.done = rater.assignments.exclude(answer="").count()
+        rater.skipped = rater.assignments.filter(answer=Answer.SKIP).count()
+    return Written(revision, rows.height, list(people.values()))
+
+
+def publish(member: Membership, study: Study, written: Written) -> None:
+    """Let the ratings that `write` stored count, in a locked study."""
+    require_unclosed(study)
+    raters.revise(study, revision=written.revision, first_rated=study.first_rated or timezone.now())
+    Rater.objects.bulk_update(written.raters, ["done", "skipped"])
     raters.offer_again(study)
+    audit.record(member, "recorded ratings", study, ratings=written.count, raters=[it.name for it in written.raters])
 
 
 @transaction.atomic
 def record_ratings(
     member: Membership, study: Study, ratings: pl.DataFrame, users: Mapping[str, User] | None = None
-) -> int:
-    """Add the rows that say something new, and return how many those are.
-
-    `ratings` has `code_a`, `code_b`, `rater` and `answer`, and may have `comment`, `rated_at` and `seconds`. `users`
-    gives the accounts behind any of the raters' names; the other raters are outsiders.
-    """
-    study, users = raters.locked(study), users or {}
-    require_unclosed(study)
-    check_outside_ratings(study, ratings.filter(~pl.col("rater").is_in(list(users))))
-    people = {
-        name: raters.enrol(study, users[name]) if name in users else _outside_rater(study, name)
-        for name in ratings["rater"].unique(maintain_order=True)
-    }
-    optional = {"comment": pl.lit(""), "rated_at": pl.lit(timezone.now()), "seconds": pl.lit(None, pl.Float64)}
-    rows = _with_pair_ids(study, ratings).with_columns(
-        **{name: value for name, value in optional.items() if name not in ratings.columns},
-        rater_id=pl.col("rater").replace_strict({name: r.pk for name, r in people.items()}, return_dtype=pl.Int64),
-    )
-    key, words = ["pair_id", "rater_id"], ["answer", "comment"]
-    theirs = Assignment.objects.filter(rater__in=people.values())
-    held = frames.fetch(theirs, dict.fromkeys(["id", *key], pl.Int64) | dict.fromkeys(words, pl.String))
-    rows = rows.unique(key, keep="last", maintain_order=True)
-    rows = rows.join(held, on=key + words, how="anti", maintain_order="left")
-    if rows.is_empty():
-        return 0
-
-    raters.revise(study, first_rated=study.first_rated or timezone.now())
-    for replaced in held.join(rows, on=key, how="semi").iter_slices(10_000):
-        Assignment.objects.filter(pk__in=replaced["id"].to_list()).delete()
-    assignments = rows.select(*key, *words, flagged=pl.lit(""), swapped=False)
-    bulk.insert_rows(Assignment, assignments.columns, assignments.iter_rows())
-    time = pl.col("rated_at").dt.convert_time_zone("UTC").dt.to_string("%F %T%.6f")
-    history = rows.select(*key, *words, "seconds", time, flagged=pl.lit(""), study_id=study.pk, revision=study.revision)
-    bulk.insert_rows(Rating, history.columns, history.iter_rows())
-    _recount(study, list(people.values()))
-    audit.record(member, "recorded ratings", study, ratings=rows.height, raters=[r.name for r in people.values()])
-    return rows.height
-
-
-@transaction.atomic
-def record_rulings(member: Membership, study: Study, rulings: pl.DataFrame) -> None:
-    """Rulings made elsewhere (`code_a`, `code_b`, `ruling`), for the pairs that have none here."""
+) -> None:
+    """`write` and `publish` in one transaction, for which any raters wait."""
     study = raters.locked(study)
-    ruled = frames.rulings(study)["pair"].implode()
-    rows = _with_pair_ids(study, rulings).filter(~pl.col("pair_id").is_in(ruled)).select("pair_id", "ruling")
+    if written := write(study, ratings, users):
+        publish(member, study, written)
+
+
+def record_rulings(member: Membership, study: Study, rulings: pl.DataFrame) -> None:
+    """Rulings made elsewhere (`pair_id`, `ruling`), for the pairs of a locked study that have none here."""
+    rows = rulings.join(frames.rulings(study), left_on="pair_id", right_on="pair", how="anti").select(
+        "pair_id",
+        answer="ruling",
+        study_id=study.pk,
+        user_id=member.user.pk,
+        comment=pl.lit("Imported"),
+        ruled_at=pl.lit(f"{timezone.now():%F %T.%f}"),
+    )
     if rows.height:
-        Ruling.objects.bulk_create(
-            Ruling(study=study, pair_id=pair_id, user=member.user, answer=answer, comment="Imported")
-            for pair_id, answer in rows.iter_rows()
-        )
+        bulk.insert_rows(Ruling, rows.columns, rows.iter_rows())
         raters.revise(study)

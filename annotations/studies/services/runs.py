@@ -8,6 +8,7 @@ from dataclasses import replace
 import polars as pl
 from django.db import transaction
 
+from annotations.jobs.models import Job
 from annotations.jobs.registry import Task, find_task
 from annotations.jobs.services import enqueue
 from annotations.projects import audit
@@ -27,6 +28,8 @@ PAIR_COLUMNS = ("code_a", "code_b", "pool", "bracket", "found_by")
 def require_idle(study: Study) -> None:
     if study.is_running:
         raise ConflictError(f"“{study}” is still scoring pairs. Wait for that to finish, or cancel it.")
+    if Job.objects.filter(task=tasks.tidy_up.name, state=Job.State.RUNNING, arguments__study_id=study.pk).exists():
+        raise ConflictError(f"“{study}” is being tidied after its last run. Try again in a minute.")
 
 
 def _queue(member: Membership, study: Study, task: Task, title: str, **arguments: object) -> None:

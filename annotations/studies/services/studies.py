@@ -13,15 +13,17 @@ from annotations.projects import audit, bulk
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership, User
 from annotations.studies import blinding, frames, raters
-from annotations.studies.dashboard import hooks
-from annotations.studies.models import Assignment, Pair, Rater, Study
-from annotations.studies.services import runs
+from annotations.studies.dashboard import results
+from annotations.studies.models import Analysis, Pair, Rater, Study
+from annotations.studies.services import recording, runs
 from annotations.studies.services.recording import require_unclosed
 from annotations.terminologies.models import Release
 from scoring.errors import InputError
 from scoring.similarity import SimilarityOptions
+from scoring.similarity.filters import concepts_in_scope, sections_left_out
 
 SETTINGS = ("name", *Study.PROTOCOL, "raters_per_pair", "overlap", "show_path", "chain_groups")
+_VERBS: dict[str, str] = {Study.State.OPEN: "opened", Study.State.PAUSED: "paused", Study.State.CLOSED: "closed"}
 
 
 def _check(study: Study) -> None:
@@ -36,12 +38,15 @@ def _check_inputs(member: Membership, study: Study) -> None:
         raise InputError("Choose the notes to find pairs in, or choose to upload a list of pairs.")
     if study.corpus and not member.project.corpora.available().filter(pk=study.corpus.pk).exists():
         raise InputError("Those notes are not in this project, or have been deleted.")
-    roots = study.similarity_options.roots
-    if unknown := set(roots) - set(study.release.find(roots)):
+    options = study.similarity_options
+    if unknown := set(options.roots) - set(study.release.find(options.roots)):
         raise InputError(f"The code {min(unknown)[:40]} is not in {study.release}.")
+    # A slip in these would otherwise stop the run only after it had read all the notes.
+    sections_left_out(options)
+    if options.groups or options.tags:
+        concepts_in_scope(study.release.terminology(), options)
 
 
-@transaction.atomic
 def start_study(
     member: Membership,
     release: Release,
@@ -58,12 +63,13 @@ def start_study(
     study.options = SimilarityOptions.from_json(options or {}).to_json()
     _check(study)
     _check_inputs(member, study)
-    study.save()
-    audit.record(member, "started study", study, terminology=str(release), notes=str(corpus or ""))
-    if pairs_from:
-        return _copy_pairs(member, pairs_from, study)
-    if study.source == Study.Source.NOTES:
-        runs.find_pairs(member, study)
+    with transaction.atomic():
+        study.save()
+        audit.record(member, "started study", study, terminology=str(release), notes=str(corpus or ""))
+        if pairs_from:
+            return _copy_pairs(member, pairs_from, study)
+        if study.source == Study.Source.NOTES:
+            runs.find_pairs(member, study)
     return study
 
 
@@ -95,22 +101,42 @@ def change_study(member: Membership, study: Study, **settings: Any) -> Study:
 
 
 @transaction.atomic
-def set_state(member: Membership, study: Study, state: str) -> Study:
-    """Pause, close or open it. Closing freezes a numbered analysis."""
+def _move(member: Membership, study: Study, state: str) -> Study:
     study = raters.locked(study)
-    verbs: dict[str, str] = {Study.State.OPEN: "opened", Study.State.PAUSED: "paused", Study.State.CLOSED: "closed"}
-    if state not in verbs:
-        raise InputError("A study can be open, paused or closed.")
     if not study.pair_count:
         raise ConflictError("This study has no pairs yet.")
     if state != study.state:
-        if state == Study.State.CLOSED:
-            runs.require_idle(study)
         raters.revise(study, state=state)
-        audit.record(member, f"{verbs[state]} study", study)
-        if state == Study.State.CLOSED:
-            hooks.study_closed(member, study)
+        audit.record(member, f"{_VERBS[state]} study", study)
     return study
+
+
+def _close(member: Membership, study: Study) -> Study:
+    """A large study's figures take seconds, so they are worked out while it is paused and no lock is held."""
+    with transaction.atomic():
+        study = raters.locked(study)
+        runs.require_idle(study)
+        if not study.first_rated or study.state == Study.State.CLOSED:
+            return _move(member, study, Study.State.CLOSED)
+        paused = _move(member, study, Study.State.PAUSED)
+    figures = results.final(paused)
+    with transaction.atomic():
+        study = raters.locked(study)
+        runs.require_idle(study)
+        if study.revision != paused.revision:
+            raise ConflictError("Someone changed this study while its figures were being frozen. Close it again.")
+        study = _move(member, study, Study.State.CLOSED)
+        number = study.analyses.count() + 1
+        Analysis.objects.create(study=study, number=number, frozen_by=member.user, results=figures)
+        audit.record(member, "froze analysis", study, number=number)
+    return study
+
+
+def set_state(member: Membership, study: Study, state: str) -> Study:
+    """Pause, close or open it. Closing freezes a numbered analysis."""
+    if state not in _VERBS:
+        raise InputError("A study can be open, paused or closed.")
+    return _close(member, study) if state == Study.State.CLOSED else _move(member, study, state)
 
 
 @transaction.atomic
@@ -141,8 +167,9 @@ def delete_study(member: Membership, study: Study) -> None:
             raise ConflictError("This study has ratings, which are never deleted. Close it instead.")
         # Nobody can rate it from here on, so its pairs can go in short steps.
         raters.revise(study, state=Study.State.PREPARING, pair_count=0, job=None, source=Study.Source.NOTES)
-        Assignment.objects.filter(rater__study=study).delete()
         audit.record(member, "deleted study", study)
+    recording.discard_unpublished(study)
+    blinding.remember_sight(study)
     bulk.delete_rows(Pair.objects.filter(study=study))
     shutil.rmtree(study.folder, ignore_errors=True)
     study.delete()

@@ -50,10 +50,11 @@ def rule(request: HttpRequest, member: Membership, study: Study, pair_id: int) -
             if not following:
                 messages.success(request, "Every disagreement has a ruling.")
             return redirect(onward)
+    named = {"pair": pair.pk, "code_a": pair.code_a, "label_a": pair.label_a, "label_b": pair.label_b}
     context = {
         "study": study,
         "form": form,
-        "row": adjudication.with_answers(study, [{"pair": pair.pk, **ruling}])[0],
+        "row": adjudication.with_answers(study, [named | ruling])[0],
         "card": cards.cards(study, [Assignment(pair=pair)])[0]["html"],
         "others": len(others),
         "onward": onward,

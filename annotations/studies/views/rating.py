@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotations.projects.models import Membership, Role
 from annotations.projects.pages.listing import listing
-from annotations.studies import blinding, cards, raters
+from annotations.studies import blinding, cards, raters, summaries
 from annotations.studies.access import study_page
 from annotations.studies.models import Answer, Study
 from annotations.studies.services import rating
@@ -38,10 +38,16 @@ def answers(request: HttpRequest, member: Membership, study: Study) -> HttpRespo
         request,
         given.filter(answer=chosen) if chosen in Answer.values else given,
         search=["pair__label_a", "pair__label_b", "pair__code_a", "pair__code_b", "comment"],
-        sorts={"order": "pk", "answer": "answer"},
+        sorts={"order": "pk", "pair": "pair__label_a", "answer": "answer"},
         default="-order",
     )
-    rater = raters.standing(study, member.user)
-    may_change = raters.may_rate(member, rater) and study.state == Study.State.OPEN
-    context = {"study": study, "listing": found, "rater": rater, "may_change": may_change, "answers": Answer.choices}
+    mine = summaries.standing(member, study)
+    context = {
+        "study": study,
+        "listing": found,
+        "rater": mine.rater,
+        "has_work": mine.has_work,
+        "may_change": mine.may_rate and study.state == Study.State.OPEN,
+        "answers": Answer.choices,
+    }
     return render(request, "studies/answers.html", context)

@@ -35,7 +35,7 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
         default="-started",
         per_page=20,
     )
-    rows = zip(found.page, summaries.summarise(member, list(found.page)), strict=True)
+    rows = zip(found.page, summaries.summarise({member.project_id: member}, list(found.page)), strict=True)
     return render(request, "studies/index.html", {"listing": found, "rows": rows})
 
 
@@ -78,8 +78,9 @@ def detail(request: HttpRequest, member: Membership, study: Study) -> HttpRespon
     if context["mine"].is_blind:
         context["others"] = blinding.also_ended(member, study)
     if member.is_researcher:
-        context |= {"team": raters.team(study), "funnel": _funnel(study), "given": summaries.ratings_given(study)}
-        context["able"] = sum(person.rates or person.answered > 0 for person in context["team"])
+        team = raters.team(study)
+        context |= {"team": team, "funnel": _funnel(study), "given": summaries.ratings_given(study, team)}
+        context["able"] = sum(person.rates or person.answered > 0 for person in team)
     return render(request, "studies/detail.html", context)
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from annotations.projects.people import set_roles
-from annotations.studies import blinding
+from annotations.studies import blinding, summaries
 from annotations.studies.models import Assignment
 from annotations.studies.services import runs, studies
 
@@ -147,3 +147,25 @@ def test_closing_a_study_for_a_moment_is_no_way_round(make_study, both, research
     blinding.require_sight(both, other)
     studies.set_state(researcher, rated, "open")
     assert screen.answer(first, "yes").status_code == 403
+
+
+def test_deleting_a_study_does_not_forget_who_saw_it(make_study, both, physician, screen_of):
+    seen = make_study(6)
+    blinding.unblind(both, seen)
+    studies.delete_study(both, seen)
+    later = make_study(10)
+    assert [len(screen_of(member, later).next().data["upcoming"]) for member in (both, physician)] == [4, 10]
+
+
+def test_a_raters_total_leaves_out_the_pairs_withheld_from_them(make_study, both, screen_of):
+    blinding.unblind(both, make_study(30))
+    later = make_study(120)
+    assert summaries.standing(both, later).total == screen_of(both, later).next().data["total"] == 90
+    assert summaries.by_project([both])[later.project_id][0].total == 90
+
+
+def test_a_study_whose_pairs_were_all_seen_offers_no_work(make_study, both):
+    blinding.unblind(both, make_study(8))
+    later = make_study(8)
+    listed = summaries.by_project([both])[later.project_id][0]
+    assert (listed.total, listed.action, summaries.standing(both, later).has_work) == (0, "", False)

@@ -4,14 +4,16 @@ import json
 import plotly.graph_objects as go
 import polars as pl
 import pytest
+from django.db import connection
 from django.urls import reverse
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from annotations.jobs.models import Job
-from annotations.studies.dashboard import hooks, results
+from annotations.projects.errors import ConflictError
+from annotations.studies.dashboard import learning, results
 from annotations.studies.dashboard.panels import PANELS, SECTIONS
 from annotations.studies.dashboard.panels.parts import Scene
-from annotations.studies.services.studies import set_state
+from annotations.studies.services.studies import change_study, set_state
 
 
 @pytest.fixture
@@ -109,6 +111,35 @@ def test_a_worker_refits_the_model_as_ratings_arrive(rated_study, get, run_jobs,
     assert get(rated_study).json()["learned"]["auc"]["n"] == 110
 
 
+def test_the_model_is_refitted_though_nobody_looks(rated_study, run_jobs, join, screen_of, settings):
+    assert "annotations.studies.dashboard.learning.refit_stale" in settings.CHORES
+    screen = screen_of(join("cy", "physician"), rated_study)
+    for _ in range(2):
+        screen.answer(screen.first(), "yes")
+        assert not Job.objects.filter(state="queued").exists()
+        learning.refit_stale()
+        run_jobs()
+        rated_study.refresh_from_db()
+        assert rated_study.fits.get().revision == rated_study.revision
+    learning.refit_stale()
+    assert not Job.objects.filter(state="queued").exists()
+
+
+def test_closing_holds_no_lock_while_it_works_out_the_figures(rated_study, researcher, monkeypatch):
+    depth, final = len(connection.atomic_blocks), results.final
+
+    def renamed_meanwhile(study):
+        assert (len(connection.atomic_blocks), study.state) == (depth, "paused")
+        change_study(researcher, study, name="Renamed")
+        return final(study)
+
+    monkeypatch.setattr(results, "final", renamed_meanwhile)
+    with pytest.raises(ConflictError, match="Close it again"):
+        set_state(researcher, rated_study, "closed")
+    assert not rated_study.analyses.exists()
+    assert set_state(researcher, rated_study, "closed").analyses.count() == 1
+
+
 def test_closing_freezes_a_numbered_analysis(rated_study, researcher, get, give_answers):
     set_state(researcher, rated_study, "closed")
     frozen = get(rated_study, analysis=1).json()
@@ -165,7 +196,7 @@ def test_someone_who_still_rates_sees_no_figure(rated_study, make_study, join, c
 
 def test_the_headline_is_the_dashboards(rated_study, get):
     auc = get(rated_study).json()["accuracy"]["measures"]["score"]["auc"]["value"]
-    assert hooks.headline(rated_study).startswith(f"AUC {auc:.2f}, kappa 0.")
+    assert results.headline(rated_study).startswith(f"AUC {auc:.2f}, kappa 0.")
 
 
 @pytest.mark.parametrize(

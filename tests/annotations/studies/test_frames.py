@@ -31,11 +31,13 @@ def test_neither_id_nor_number_follows_the_score(make_study, sample_pairs):
     assert abs(frames.pairs(study).select("pair", "score").corr()[0, 1]) < 0.15
 
 
-def test_a_revision_that_rolls_back_hides_no_later_rating(rated_study, give_answers):
+def test_a_revision_that_rolls_back_hides_no_later_rating(rated_study, join, screen_of):
     with transaction.atomic():
         raters.revise(doomed := raters.locked(rated_study))
         frames.history(doomed)
         transaction.set_rollback(True)
-    give_answers(rated_study, "Outsider", count=1)
+    screen = screen_of(join("cy", "physician"), rated_study)
+    screen.answer(screen.first(), "yes")
+    rated_study.refresh_from_db()
     assert rated_study.revision == doomed.revision
     assert frames.history(rated_study).height == 201

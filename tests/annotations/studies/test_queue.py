@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import Count, F, Q
 
 from annotations.projects.errors import ConflictError
-from annotations.studies import frames, raters
+from annotations.studies import frames, raters, summaries
 from annotations.studies.models import Assignment, Rating
 from annotations.studies.services import rating, studies
 
@@ -31,6 +31,7 @@ def assert_books_balance(study):
     assert not counted.filter(number__gte=study.overlap, taken__gt=study.raters_per_pair).exists()
     for rater in study.raters.all():
         assert rater.done == rater.assignments.exclude(answer="").count()
+        assert rater.skipped == rater.assignments.filter(answer="skip").count()
 
 
 def test_raters_share_a_block_each_in_their_own_order_and_sides(study, join):
@@ -63,6 +64,21 @@ def test_the_queue_ends_when_every_pair_is_answered(make_study, physician):
     assert len(set(work(physician, study))) == 55
     queue = rating.take_pairs(physician, study)
     assert (queue.rater.done, queue.total, queue.upcoming) == (55, 55, [])
+
+
+def test_a_late_raters_total_is_what_the_others_have_left(make_study, join):
+    study, team = make_study(70), [join(name, "physician") for name in ("ann", "bo", "cy")]
+    work(team[0], study)
+    work(team[1], study, 1, "skip")
+    assert summaries.standing(team[2], study).total == rating.take_pairs(team[2], study).total == 21
+    assert summaries.ratings_given(study, raters.team(study)) == (70, 140)
+
+
+def test_a_large_studys_total_is_estimated_from_a_sample(make_study, physician, give_answers, monkeypatch):
+    monkeypatch.setattr(rating, "SURVEYED", 10)
+    study = make_study(200, raters_per_pair=1)
+    give_answers(study, "Outsider", count=80)
+    assert summaries.standing(physician, study).total == 120
 
 
 def test_a_rating_records_what_was_shown_and_for_how_long(make_study, physician, screen_of):

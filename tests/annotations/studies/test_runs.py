@@ -8,7 +8,7 @@ from annotations.studies import contexts, frames, tasks
 from annotations.studies.forms import OptionsForm
 from annotations.studies.models import Pair, Study
 from annotations.studies.services import pairs, runs, studies
-from scoring.errors import ModelUnavailableError
+from scoring.errors import InputError, ModelUnavailableError
 from scoring.similarity import SimilarityOptions, discover
 from scoring.terminology import Concept, Edge, EdgeKind, ReleaseInfo, Terminology
 
@@ -56,7 +56,7 @@ def test_a_study_holds_what_discovery_found(start, run_jobs, sample_terminology,
     found = discover(sample_terminology, contexts.load(study), study.similarity_options)
     key = ["code_a", "code_b"]
     assert frames.scored_pairs(study).select(found.pairs.columns).sort(key).equals(found.pairs.sort(key))
-    assert [bracket["sampled"] for bracket in study.brackets] == [5, 5]
+    assert [bracket["sampled"] for bracket in study.brackets] == [5, 5, 5]
     assert client_of(researcher).get(api_url(study, "run")).data["funnel"][0]["notes"] == 200
 
 
@@ -107,6 +107,13 @@ def test_deleting_the_notes_keeps_the_study_but_no_context_words(
     study.refresh_from_db()
     assert frames.ratings(study).height == 10
     assert frames.pairs(study)["score"].count() == 40 < study.pair_count
+
+
+@pytest.mark.parametrize("slip", [{"sections_left_out": ["meds"]}, {"tags": ["disordr"]}, {"groups": ["DIZO"]}])
+def test_a_misspelt_filter_is_refused_before_any_work(start, slip):
+    with pytest.raises(InputError, match="There is no"):
+        start(**slip)
+    assert not Study.objects.exists()
 
 
 def test_the_api_starts_a_study_only_on_this_projects_notes(researcher, outsider, release, corpus, client_of):
@@ -210,3 +217,16 @@ def test_the_methods_and_the_yields_follow_the_run(start, run_jobs, researcher, 
     assert f"counted once, which left {distinct['notes']}." in figures["methods"]
     assert f"The {frequent['concepts']} concepts with 6 or more" in figures["methods"]
     assert [it["name"] for it in figures["accuracy"]["brackets"]] == ["main", *(it["name"] for it in study.brackets)]
+
+
+def test_the_methods_tell_of_pairs_that_were_added(start, run_jobs, researcher, client_of, sample_pairs):
+    study = start(top=10)
+    run_jobs()
+    study.refresh_from_db()
+    new = sample_pairs.join(frames.scored_pairs(study), on=["code_a", "code_b"], how="anti")
+    for added in (new[:4].with_columns(found_by=pl.lit("notes")), new[4:7].with_columns(pool=pl.lit("added"))):
+        runs.deliver(researcher, study, added)
+        run_jobs()
+    methods = figures_of(client_of(researcher), study)["methods"]
+    for words in ("the 10 with the best scores", "(n = 4) were added from a list", "concept groups (n = 3)"):
+        assert words in methods

@@ -91,3 +91,11 @@ def test_a_day_that_could_be_a_month_is_not_guessed(saved):
     table = read_ratings(saved("item,rater,answer,rated_at\nx,a,yes,01/02/2025 13:02\n"))
     assert "rated_at" not in table.ratings.columns
     assert "unclear" in table.report.warnings[0]
+
+
+def test_sides_follow_the_pair_and_an_unclear_flag_is_left_out(tmp_path):
+    rows = ["code_a,code_b,rater,answer,flagged,seconds,swapped", "1,2,A,yes,2,3.5,TRUE", "2,1,B,no,oops,-1,true"]
+    (tmp_path / "r.csv").write_text("\n".join(rows))
+    read = read_pair_ratings(tmp_path / "r.csv")
+    assert read.ratings.select("flagged", "seconds", "swapped").rows() == [("2", 3.5, True), ("", None, False)]
+    assert "flagged, seconds" in read.report.warnings[0]

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
 from scoring.errors import InputError, ModelUnavailableError
-from scoring.similarity import SimilarityOptions, build_contexts, cosines, discover, score_pairs
+from scoring.similarity import SimilarityOptions, build_contexts, cosines, discover, discovery, score_pairs
 from scoring.similarity.words import unit_rows
 
 
@@ -65,7 +65,7 @@ def test_the_papers_method_reorders_the_pairs_above_its_cut_off(terminology, con
     main = found.pairs.filter(pool="main")
     assert codes(main) == codes(table.filter(pl.col("note") >= 0.3)) != set()
     assert main["score"].to_list() == sorted(main["hybrid"], reverse=True)
-    for bracket, (low, high) in zip(found.brackets, [(0.2, 0.3), (0.1, 0.2)], strict=True):
+    for bracket, (low, high) in zip(found.brackets, [(0.2, 0.3), (0.1, 0.2), (0, 0.1)], strict=True):
         inside = codes(table.filter(pl.col("note").is_between(low, high, "left")))
         assert bracket.size == len(inside)
         assert len(codes(found.pairs.filter(bracket=bracket.name)) & inside) == bracket.sampled == 5
@@ -80,6 +80,16 @@ def test_the_papers_cut_off_scales_to_leave_the_number_asked_for(terminology, co
     assert codes(found.pairs.filter(pool="main")) == codes(best)
     assert found.note_threshold == pytest.approx(best["note"].min(), abs=1e-5)
     assert len(codes(found.pairs)) == found.pairs.height
+
+
+@pytest.mark.parametrize("options", [{"lexical": True}, {"method": "paper", "note_threshold": 0.1}])
+def test_the_brackets_hold_every_pair_that_was_not_kept(terminology, contexts, monkeypatch, options):
+    monkeypatch.setattr(discovery, "_FEWEST_PROPOSALS", 0)
+    options = SimilarityOptions(top=3, bracket_sample=10**4, **options)
+    found = discover(terminology, contexts, options)
+    assert len(found.brackets) >= 3
+    assert 3 + sum(bracket.size for bracket in found.brackets) == found.pairs.height == found.compared
+    assert codes(found.pairs) == codes(every_pair(terminology, contexts, options))
 
 
 def test_a_cut_off_that_nothing_reaches_gives_an_empty_table(terminology, contexts):

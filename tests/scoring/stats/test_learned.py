@@ -35,8 +35,8 @@ def test_it_beats_each_measure_and_ranks_unrated_pairs(study, simulated):
     figures = accuracy_figures(model.added_to(judged)).measures
     assert model.auc == figures[LEARNED].auc
     assert model.auc.value > max(figures["one"].auc.value, figures["two"].auc.value) + 0.03
-    assert sorted(model.ranked_unrated) == list(range(400, 600))
-    assert roc_auc_score(similar[model.ranked_unrated], -np.arange(200)) > 0.8
+    assert model.pairs == list(range(600))
+    assert roc_auc_score(similar[400:], model.probabilities[400:]) > 0.8
     assert learn(model.added_to(judged)) == model
 
 

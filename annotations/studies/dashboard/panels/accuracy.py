@@ -180,7 +180,7 @@ def no_path(scene: Scene) -> Content:
 @panel(
     "Yield of each score bracket",
     "The share of rated pairs that are similar, and so how many similar pairs the unrated ones may hold. "
-    "Lower brackets appear if the study was started with a sample of them. Pairs below all brackets are not estimated.",
+    "Lower brackets appear if the study was started with a sample of them.",
     wide=True,
 )
 def brackets(scene: Scene) -> Content:

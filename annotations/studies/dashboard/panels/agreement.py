@@ -160,7 +160,9 @@ def confusion(scene: Scene) -> Content:
 def over_time(scene: Scene) -> Content:
     periods = scene.results["agreement"]["over_time"]
     if not periods:
-        return Content(_basis(scene), undefined="Too few pairs have two answers yet.")
+        return Content(
+            _basis(scene), undefined="Too few pairs have two answers yet, or the answers came without times."
+        )
     reached = [period["so_far"]["n"] for period in periods]
 
     def trace(part: str, **style: Any) -> dict[str, Any]:

@@ -98,7 +98,7 @@ def needed(scene: Scene) -> Content:
     auc, more = figures["measures"][figures["reference"]]["auc"], figures["needed"]
     if more is None:
         return Content(scene.accuracy_basis, undefined=auc["reason"])
-    outlook = "Yes" if more["within_pool"] else f"No: {figures['unrated']:,} are left"
+    outlook = "Yes" if more["within_pool"] else f"No, only {figures['unrated']:,} unrated"
     row = [
         estimate(auc),
         number(auc["high"] - auc["low"], ".3f"),
