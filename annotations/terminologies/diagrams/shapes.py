@@ -1,6 +1,7 @@
 """Boxes and arrows, in pixels."""
 
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -40,9 +41,40 @@ def wrap(text: str, characters: int, lines: int) -> list[str]:
     return textwrap.wrap(text, max(characters, longest), max_lines=lines, placeholder="…") or [""]
 
 
+class Rectangle(ABC):
+    """Centred on (x, y)."""
+
+    x: float
+    y: float
+
+    @property
+    @abstractmethod
+    def width(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def height(self) -> int: ...
+
+    @property
+    def left(self) -> int:
+        return round(self.x - self.width / 2)
+
+    @property
+    def top(self) -> int:
+        return round(self.y - self.height / 2)
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+
 @dataclass
-class Box:
-    """A concept, with its centre at (x, y)."""
+class Box(Rectangle):
+    """A concept."""
 
     concept: Concept
     lines: list[str]
@@ -64,26 +96,10 @@ class Box:
     def height(self) -> int:
         return 14 + LINE_HEIGHT * len(self.lines) + CAPTION_HEIGHT * bool(self.note)
 
-    @property
-    def left(self) -> int:
-        return round(self.x - self.width / 2)
 
-    @property
-    def top(self) -> int:
-        return round(self.y - self.height / 2)
-
-    @property
-    def right(self) -> int:
-        return self.left + self.width
-
-    @property
-    def bottom(self) -> int:
-        return self.top + self.height
-
-
-@dataclass(frozen=True)
-class Caption:
-    """An arrow's words, centred on (x, y)."""
+@dataclass
+class Caption(Rectangle):
+    """An arrow's words."""
 
     lines: list[str]
     x: float = 0
@@ -96,14 +112,6 @@ class Caption:
     @property
     def height(self) -> int:
         return 5 + CAPTION_HEIGHT * len(self.lines)
-
-    @property
-    def left(self) -> int:
-        return round(self.x - self.width / 2)
-
-    @property
-    def top(self) -> int:
-        return round(self.y - self.height / 2)
 
 
 @dataclass(frozen=True)
@@ -139,10 +147,10 @@ class Drawing:
     @property
     def frame(self) -> tuple[int, int, int, int]:
         """The left, top, width and height of everything drawn."""
-        shapes: list[Box | Caption] = [*self.boxes, *(arrow.caption for arrow in self.arrows if arrow.caption)]
+        shapes: list[Rectangle] = [*self.boxes, *(arrow.caption for arrow in self.arrows if arrow.caption)]
         left, top = min(shape.left for shape in shapes) - MARGIN, min(shape.top for shape in shapes) - MARGIN
-        right = max(shape.left + shape.width for shape in shapes) + MARGIN
-        bottom = max(shape.top + shape.height for shape in shapes) + MARGIN
+        right = max(shape.right for shape in shapes) + MARGIN
+        bottom = max(shape.bottom for shape in shapes) + MARGIN
         return left, top, right - left, bottom - top
 
     @property

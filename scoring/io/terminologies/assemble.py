@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scoring.errors import InputError
 from scoring.io import limits
 from scoring.io.report import Report
-from scoring.io.terminologies.draft import MANY_MISSING_PARENTS, SCALARS, Draft
+from scoring.io.terminologies.draft import GENUS, MANY_MISSING_PARENTS, SCALARS, Draft
 from scoring.io.terminologies.identity import identify
 from scoring.terminology import CONCEPT_SCHEMA, EDGE_SCHEMA, EdgeKind, Hierarchy, Terminology
 from scoring.terminology.groups import SUBTREE_GROUPS
@@ -93,6 +93,7 @@ def _sound_edges(edges: pl.DataFrame, codes: pl.Series, report: Report) -> tuple
         report.warn(f"{missing:,} parents are missing. The file may be cut short, or be one part of a larger release.")
     report.warn_about("Other links to codes that are not in the release, left out", _arrows(dangling.filter(~is_a)))
     edges = edges.filter(~dangles).sort("source_at", "target_at", "type", "kind")
+    edges = edges.with_columns(pl.col("type").replace(GENUS, "is a"), is_genus=pl.col("type") == GENUS)
     edges = edges.filter(pl.struct("source_at", "target_at", "type").is_first_distinct())
     upward = edges.filter(is_a)
     children, parents = upward["source_at"].to_numpy(), upward["target_at"].to_numpy()
@@ -101,8 +102,17 @@ def _sound_edges(edges: pl.DataFrame, codes: pl.Series, report: Report) -> tuple
     hierarchy = Hierarchy(len(codes), children[~closing], parents[~closing])
     if hierarchy.depth.max() > limits.HIERARCHY_DEPTH:
         raise InputError(f"The hierarchy is deeper than the limit of {limits.HIERARCHY_DEPTH:,} levels.")
-    sound = pl.concat([upward.filter(~closing), edges.filter(~is_a, pl.col("source_at") != pl.col("target_at"))])
+    unwanted = closing.copy()
+    if (genera := upward["is_genus"].to_numpy()).any():
+        unwanted[genera] |= _are_implied(hierarchy, children[genera], parents[genera])
+    sound = pl.concat([upward.filter(~unwanted), edges.filter(~is_a, pl.col("source_at") != pl.col("target_at"))])
     return sound.select(EDGE_SCHEMA.names()).rechunk(), hierarchy
+
+
+def _are_implied(hierarchy: Hierarchy, children: Positions, parents: Positions) -> NDArray[np.bool_]:
+    """Whether each parent is also above another parent of its child. Such a shortcut would shorten every path."""
+    above_parents = hierarchy.parents[children] @ (hierarchy.ancestors > 1)
+    return np.asarray(above_parents[np.arange(len(children)), parents], dtype=np.bool_)
 
 
 def _arrows(edges: pl.DataFrame) -> pl.Series:

@@ -11,11 +11,14 @@ from scoring.io.sources import Source
 from scoring.progress import Progress
 from scoring.terminology import CONCEPT_SCHEMA, EDGE_SCHEMA, EdgeKind, ReleaseInfo
 
+GENUS = "is by definition a"  # the relation to a parent that stands only if no other parent leads up to it
 MANY_MISSING_PARENTS = 5  # fewer are a slip of the author's; this many suggest that part of the file is missing
 SCALARS = {name: kind for name, kind in CONCEPT_SCHEMA.items() if not kind.is_nested()}
 VALUE_SCHEMA = pl.Schema(dict.fromkeys(("code", "field", "key", "value"), pl.String()))
 _TAKEN_SCHEMA = pl.Schema({"code": pl.String(), "label": pl.String(), "file": pl.String(), "row": pl.Int64()})
-_KINDS = {"is a": EdgeKind.IS_A.value, "part of": EdgeKind.ADDITIONAL.value, "has part": EdgeKind.ADDITIONAL.value}
+_KINDS = dict.fromkeys(["is a", GENUS], EdgeKind.IS_A.value) | dict.fromkeys(
+    ["part of", "has part"], EdgeKind.ADDITIONAL.value
+)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.io.sources import Source
-from scoring.io.terminologies.draft import MANY_MISSING_PARENTS, Collector, Draft, Entry, Reading, edge_kinds
+from scoring.io.terminologies.draft import GENUS, MANY_MISSING_PARENTS, Collector, Draft, Entry, Reading, edge_kinds
 from scoring.io.text import opening, read_lines
 from scoring.terminology import EdgeKind, ReleaseInfo
 
@@ -80,15 +80,14 @@ def _stanzas(source: Source, reading: Reading, collector: Collector) -> Iterator
 
 def _is_cut_short(last_line: str, kind: str, clauses: _Clauses, collector: Collector) -> bool:
     """OBO has no end mark, so only the last stanza can show it. A missing line break counts with another sign."""
-    is_nameless = kind == "[Term]" and bool(last_line.strip()) and "name" not in dict(clauses)
     if kind and not clauses:
         return True
     if last_line.endswith(("\n", "\r")):
-        return is_nameless and len(clauses) == 1
+        return False
     edges = (edge for entry in collector.entries.values() for edge in entry.edges)
     parents = {target for target, relation, _ in edges if relation == "is a"}
     return (
-        is_nameless
+        (kind == "[Term]" and "name" not in dict(clauses))
         or (bool(last_line.strip()) and not last_line.startswith("!") and not last_line.partition(":")[2].strip())
         or last_line.replace('\\"', "").count('"') % 2 == 1
         or len(parents - collector.entries.keys()) >= MANY_MISSING_PARENTS
@@ -125,6 +124,8 @@ def _entry(clauses: _Clauses) -> Entry:
             entry.add("properties", _word(value), key="former code")
         elif tag in {"relationship", "intersection_of"} and len(words := _plain(value).split()) > 1:
             entry.link(words[1], words[0])
+        elif tag == "intersection_of":
+            entry.link(_word(value), GENUS)
         elif tag == "is_obsolete":
             entry.scalars["active"] = _word(value).lower() != "true"
         elif tag == "namespace":

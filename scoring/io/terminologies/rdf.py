@@ -7,7 +7,7 @@ import polars as pl
 from scoring.errors import InputError
 from scoring.io import limits
 from scoring.io.sources import Source
-from scoring.io.terminologies.draft import Draft, Reading, as_values, edge_kinds, one_per_code, soundly_coded
+from scoring.io.terminologies.draft import GENUS, Draft, Reading, as_values, edge_kinds, one_per_code, soundly_coded
 from scoring.io.terminologies.identity import OBO_BASE
 from scoring.io.terminologies.obo import HISTORY, PART_RELATIONS
 from scoring.io.terminologies.triples import BLANK, Graph, last_part
@@ -40,6 +40,7 @@ _HEADERS = [f"{_OWL}Ontology", f"{_SKOS}ConceptScheme"]
 _NO_CONCEPTS = [*_HEADERS, f"{_SKOS}Collection", f"{_SKOS}OrderedCollection", f"{_W3}2008/05/skos-xl#Label"]
 _BUILT_IN = r"^(?:_:|http://www\.w3\.org/|http://www\.geneontology\.org/formats/oboInOwl#)"
 _SEMANTIC_TYPE = "http://purl.bioontology.org/ontology/STY/"  # BioPortal appends these to each vocabulary of the UMLS
+_LONGEST_VERSION = 40  # anything longer is a remark
 _TURTLE = re.compile(
     r"^\s*(?:@?(?:prefix\s+[\w.-]*:|base)\s*<|<https?:[^>\s]*>\s+(?:<https?:|a\s))", re.IGNORECASE | re.MULTILINE
 )
@@ -69,7 +70,10 @@ def read(reading: Reading) -> Draft:
 def _beside(frame: pl.DataFrame, **values: pl.DataFrame) -> pl.DataFrame:
     """With a column for each of `values`, which have at most one row for a subject."""
     for name, found in values.items():
-        frame = frame.join(found.rename({"value": name}), on="subject", how="left", maintain_order="left")
+        if found.is_empty():
+            frame = frame.with_columns(pl.lit(None, pl.String).alias(name))
+        else:
+            frame = frame.join(found.rename({"value": name}), on="subject", how="left", maintain_order="left")
     return frame
 
 
@@ -99,7 +103,9 @@ def _with_codes(graph: Graph, classes: pl.DataFrame) -> pl.DataFrame:
         classes = classes.with_columns(_CODE.fill_null(pl.when(is_obo_term).then(_curie(_SUBJECT))))
         if 2 * classes["code"].count() >= classes.select(pl.coalesce("code", "label").count()).item():
             return classes
-    return classes.with_columns(_CODE.fill_null(last_part(_SUBJECT)))
+    short = classes.with_columns(short=_CODE.fill_null(last_part(_SUBJECT)))
+    # Two namespaces may have a class of the same name.
+    return short.with_columns(_CODE.fill_null(pl.when(pl.col("short").is_unique()).then("short").otherwise(_SUBJECT)))
 
 
 def _as_name(text: pl.Expr) -> pl.Expr:
@@ -122,13 +128,15 @@ def _described(graph: Graph, classes: pl.DataFrame) -> pl.DataFrame:
         graph.texts("altLabel"), on="subject", maintain_order="right"
     )
     titles = titles.filter(label.str.ends_with(_VALUE)).filter(_SUBJECT.is_first_distinct()).select("subject", "value")
-    classes = _beside(classes, title=titles, type=graph.first("tui"), deprecated=graph.first("deprecated"))
+    facts = {"type": "tui", "deprecated": "deprecated", "tag": "hasOBONamespace"}
+    classes = _beside(classes, title=titles, **{fact: graph.first(name) for fact, name in facts.items()})
     retired = graph.links("subClassOf", "type").filter(_VALUE.str.contains("[#/](?:Obsolete|Deprecated)Class$"))
     deprecated = pl.col("deprecated").str.to_lowercase().is_in(["true", "1"]).fill_null(False)
     unnamed = pl.when(label.is_null()).then(_SUBJECT)
     return classes.select(
         *("subject", "file", "row", "code"),
         label=_as_name(pl.coalesce("title", label)).fill_null(_words(last_part(unnamed))),
+        tag=pl.col("tag").str.replace_all("_", " ", literal=True),
         group=pl.col("type").replace_strict(TYPE_GROUPS, default=""),
         active=~deprecated & ~_SUBJECT.is_in(retired["subject"].implode()),
     )
@@ -176,22 +184,20 @@ def _other_edges(graph: Graph, codes: pl.DataFrame) -> pl.DataFrame:
 def _superclasses(graph: Graph, codes: pl.DataFrame, classes: pl.Series) -> pl.DataFrame:
     """Named parents, found through scaffolding and intersections, and simple restrictions as typed edges."""
     is_concept = _VALUE.is_in(codes["subject"].implode())
-    steps = pl.concat(
+    asserted = pl.concat(
         [
             graph.links(*_PARENTS, "intersectionOf", "first", "rest").select("subject", "value"),
-            graph.links("equivalentClass").filter(_VALUE.str.starts_with(BLANK)).select("subject", "value"),
             graph.links("narrower").select(subject="value", value="subject"),
         ]
     )
+    defining = graph.links("equivalentClass").filter(_VALUE.str.starts_with(BLANK)).select("subject", "value")
+    steps = pl.concat([asserted.with_columns(type=pl.lit("is a")), defining.with_columns(type=pl.lit(GENUS))])
     reached = _reached(steps, codes)
     parents = reached.filter(is_concept | ~(_VALUE.str.contains(_BUILT_IN) | _VALUE.is_in(classes.implode())))
     fillers = graph.links(*_FILLERS).filter(is_concept).select("subject", "value")
     restrictions = fillers.join(_relations(graph), on="subject")
-    typed = reached.join(restrictions, left_on="value", right_on="subject").select(
-        "subject", "type", value="value_right"
-    )
-    links = pl.concat([parents.select("subject", pl.lit("is a").alias("type"), "value"), typed])
-    return _edges(links, codes, edge_kinds(pl.col("type")))
+    typed = reached.select("subject", node="value").join(restrictions, left_on="node", right_on="subject")
+    return _edges(pl.concat([parents, typed.select(parents.columns)]), codes, edge_kinds(pl.col("type")))
 
 
 def _reached(steps: pl.DataFrame, codes: pl.DataFrame) -> pl.DataFrame:
@@ -200,7 +206,7 @@ def _reached(steps: pl.DataFrame, codes: pl.DataFrame) -> pl.DataFrame:
     reached = latest = steps.filter(from_concept)
     onward = steps.filter(~from_concept).select(value="subject", further="value")
     for _ in range(limits.HIERARCHY_DEPTH):
-        latest = latest.join(onward, on="value").select("subject", value="further")
+        latest = latest.join(onward, on="value").select("subject", pl.col("further").alias("value"), "type")
         if latest.is_empty():
             return reached
         latest = latest.unique().join(reached, on=reached.columns, how="anti")
@@ -228,9 +234,9 @@ def _info(graph: Graph, codes: pl.DataFrame) -> ReleaseInfo:
     base = str(bases.mode().min()) if 2 * len(bases) > codes.height else ""
     title = stated("title", *_LABELS) or re.split("[#/]", header.rstrip("#/"))[-1].removesuffix(".owl")
     version = stated("versionInfo", "hasVersion", "hasDate", "modified")
-    if not version:  # the OBO Foundry's releases are dated in their address
+    if not 0 < len(version) <= _LONGEST_VERSION:  # the OBO Foundry's releases are dated in their address
         address = graph.links("versionIRI").filter(subject=header)["value"]
-        version = address.str.extract(r"(\d{4}-\d\d-\d\d)").max() or ""
+        version = next(iter(re.findall(r"\d{4}-\d\d-\d\d", " ".join([*address, version]))), "")
     version = re.sub(r"^(\d{4}-\d\d-\d\d)T\d\d:.*", r"\1", version)
     system = header if header.startswith("http") else ""
-    return ReleaseInfo("rdf", title.upper() if len(title) <= 4 else title, version[:60], system, iri_base=base)
+    return ReleaseInfo("rdf", title.upper() if len(title) <= 4 else title, version, system, iri_base=base)

@@ -66,9 +66,24 @@ def test_two_classes_with_one_code_are_reported(read):
     assert (terminology["1"].names, report.rejected) == (["A"], 1)
 
 
+def test_classes_of_one_name_in_two_namespaces_stay_apart(read):
+    turtle = ":eye a owl:Class . :arm a owl:Class . <http://example.org/fly#eye> a owl:Class ."
+    assert read("a.ttl", PREFIXES + turtle)[0].codes == ["arm", "http://example.org/eye", "http://example.org/fly#eye"]
+
+
+def test_a_definitions_genus_is_a_parent_only_where_no_other_leads_to_it(read, links):
+    turtle = """:a a owl:Class . :b rdfs:subClassOf :a . :e a owl:Class .
+    :c rdfs:subClassOf :b ; owl:equivalentClass [ owl:intersectionOf (:a :e) ] ."""
+    terms = {"a": "", "e": "", "b": "is_a: a", "c": "is_a: b\nintersection_of: a\nintersection_of: e"}
+    obo = "".join(f"[Term]\nid: {code}\nname: {code}\n{clauses}\n\n" for code, clauses in terms.items())
+    expected = {("b", "is a", "a"), ("c", "is a", "b"), ("c", "is a", "e")}
+    assert links(read("a.ttl", PREFIXES + turtle)[0]) == links(read("a.obo", obo)[0]) == expected
+
+
 def test_rxnorm(read, links, zipped):
     files = {
-        "rrf/RXNCONSO.RRF": "1|ENG||||||11||||MMSL|GN|d1|Drugamine HCl||N||\n1|ENG||||||12||||RXNORM|IN|1|drugamine||N||\n"
+        "rrf/RXNCONSO.RRF": "1|ENG||||||11||||MMSL|GN|d1|Drugamine HCl||N||\n"
+        "1|ENG||||||12||||RXNORM|IN|1|drugamine||N||\n"
         "2|ENG||||||13||||RXNORM|BN|2|Brandol||N|4096|\n",
         "rrf/RXNREL.RRF": "1||CUI|RN|2||CUI|tradename_of|9||RXNORM||||||\n",
     }
@@ -119,8 +134,7 @@ def test_other_json_is_not_taken_for_a_table(read, document, cause):
 def test_a_file_that_is_cut_at_a_line_end_says_so_where_it_shows(read):
     terms = "".join(f"[Term]\nid: Z:{n}\nname: z\nis_a: Z:{n + 100}\n\n" for n in range(5))
     assert any("5 parents are missing" in warning for warning in read("a.obo", terms)[1].warnings)
-    with pytest.raises(InputError, match="cut short"):
-        read("a.obo", terms + "[Term]\nid: Z:9\n")
+    assert not any("cut short" in warning for warning in read("a.obo", terms[: len(terms) // 5])[1].warnings)
 
 
 @pytest.mark.parametrize(
