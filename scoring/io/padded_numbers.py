@@ -14,11 +14,29 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 _STYLES = "xl/styles.xml"
 _PART = re.compile(r'"([^"]*)"|\\(.)|([-. ])|(0)')  # quoted text, an escaped character, punctuation, or a digit
 _CURRENCY_OR_COLOUR = re.compile(r"\[[^][]*]")  # or a locale
-_SAFELY = {"resolve_entities": False, "no_network": True}
+_CONTENT = "content.xml"
+_PADDED_CELL = re.compile(rb'office:value-type="float" office:value="[\d.]+"([^<>]*><text:p>0\d[\d.-]*</text:p>)')
+
+
+def padded_as_text(workbook: bytes) -> bytes:
+    """OpenDocument stores what each cell shows, so there such a number only has to be marked as text."""
+    if not zipfile.is_zipfile(io.BytesIO(workbook)):
+        return workbook
+    with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
+        if _CONTENT not in archive.namelist():
+            return workbook
+        content, changes = _PADDED_CELL.subn(rb'office:value-type="string"\1', archive.read(_CONTENT))
+        if not changes:
+            return workbook
+        changed = io.BytesIO()
+        with zipfile.ZipFile(changed, "w") as copy:
+            for name in dict.fromkeys(archive.namelist()):
+                copy.writestr(name, content if name == _CONTENT else archive.read(name))
+    return changed.getvalue()
 
 
 def with_leading_zeros(cells: pl.DataFrame, workbook: bytes, sheet: str) -> pl.DataFrame:
-    """The cells of a sheet, with each such number as Excel shows it. The first column is the first that has a value."""
+    """A sheet of an .xlsx file, from its first column that has a value, with each such number as Excel shows it."""
     if not zipfile.is_zipfile(io.BytesIO(workbook)):
         return cells
     with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
@@ -36,7 +54,7 @@ def with_leading_zeros(cells: pl.DataFrame, workbook: bytes, sheet: str) -> pl.D
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[etree._Element]:
-    return etree.fromstring(archive.read(part), etree.XMLParser(**_SAFELY)).findall(path)
+    return etree.fromstring(archive.read(part), etree.XMLParser(resolve_entities=False)).findall(path)
 
 
 def _padding_formats(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -81,7 +99,7 @@ def _values(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, int, str
     """The row, column and style of each cell that has a value, and that value if it is a number."""
     row = -1
     with archive.open(part) as stream:
-        for _, element in etree.iterparse(stream, tag="{*}row", **_SAFELY):
+        for _, element in etree.iterparse(stream, tag="{*}row", resolve_entities=False):
             row, column = int(element.get("r", row + 2)) - 1, -1
             for cell in element:
                 column = xl_cell_to_rowcol(place)[1] if (place := cell.get("r")) else column + 1

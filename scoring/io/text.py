@@ -30,7 +30,9 @@ def encoding_of(source: Source, named: str = "") -> str:
             if wide or not block.isascii():
                 sample = block if wide else block + stream.readline(limits.ROW_BYTES)
                 candidates = _ENCODINGS if wide else ["utf_8", "utf_16", "cp1252"]
-                match = charset_normalizer.from_bytes(sample, cp_isolation=candidates, threshold=20).best()
+                matches = charset_normalizer.from_bytes(sample, cp_isolation=candidates, threshold=20)
+                # Valid UTF-8 is no accident, even where rare characters make another reading look likelier.
+                match = min(matches, key=lambda match: wide or match.encoding != "utf_8", default=None)
                 if match is None:
                     raise _undecodable(source, "UTF-8, UTF-16 or Windows-1252")
                 return codecs.lookup(match.encoding).name

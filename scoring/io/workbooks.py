@@ -13,7 +13,7 @@ from scoring.errors import InputError
 from scoring.io import limits
 from scoring.io.columns import Column, TableOptions, find_header, match_endings
 from scoring.io.layout import HEADER_SEARCH_ROWS, Layout, Seen
-from scoring.io.padded_numbers import with_leading_zeros
+from scoring.io.padded_numbers import padded_as_text, with_leading_zeros
 from scoring.io.report import Report
 from scoring.io.sources import DAMAGE, Source
 
@@ -33,7 +33,7 @@ def workbook_layout(source: Source, columns: Sequence[Column], options: TableOpt
     try:
         data = source.read()
         _refuse_sprawl(source, data)
-        book = fastexcel.read_excel(data)
+        book = fastexcel.read_excel(padded_as_text(data))
         names = book.sheet_names
         if options.sheet and options.sheet not in names:
             raise InputError(f"{source.name} has no sheet {options.sheet}. Its sheets are: {', '.join(names)}.")

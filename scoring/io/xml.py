@@ -63,9 +63,10 @@ class _NoTree:
 
 
 def _parser(**options: Any) -> "etree.XMLParser[Element]":
-    return etree.XMLParser(
+    parser: etree.XMLParser[Element] = etree.XMLParser(
         resolve_entities="internal", no_network=True, load_dtd=False, remove_comments=True, remove_pis=True, **options
     )
+    return parser
 
 
 def _parse(source: Source, data: bytes, **options: Any) -> Element:

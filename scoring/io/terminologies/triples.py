@@ -55,8 +55,10 @@ class Graph:
 
     def first(self, *names: str) -> pl.DataFrame:
         """Each `subject` with one `value`: its first text in the wanted language, or else in any."""
-        texts = self._texts(*names).lazy().sort(pl.col("fit") == _FOREIGN, maintain_order=True)
-        return texts.select("subject", "value").filter(pl.col("subject").is_first_distinct()).collect()
+        texts = self._texts(*names)
+        if _FOREIGN in texts["fit"]:
+            texts = texts.sort(pl.col("fit") == _FOREIGN, maintain_order=True)
+        return texts["subject", "value"].filter(texts["subject"].is_first_distinct())
 
     def _on_nodes_of_their_own(self, links: pl.DataFrame) -> pl.DataFrame:
         """Some ontologies put each text on a node, as SKOS-XL does.
@@ -97,7 +99,8 @@ def _statements(source: Source, reading: Reading) -> Iterator[list[pl.DataFrame]
         if _DEEP_NESTING.search(data):
             raise InputError(f"{source.name} nests its triples beyond the limit.")
     try:
-        triples = pyoxigraph.parse(data, syntax, base_iri="urn:file:/", lenient=True, rename_blank_nodes=True)
+        has_company = len(reading.sources) > 1  # two files may give their blank nodes the same names
+        triples = pyoxigraph.parse(data, syntax, base_iri="urn:file:/", lenient=True, rename_blank_nodes=has_company)
         is_full = True
         while is_full:
             reading.progress("Reading concepts")
@@ -117,9 +120,9 @@ def _split(lines: pl.DataFrame, file: str) -> list[pl.DataFrame]:
     names = iris.filter(~pl.col("name").is_in(_ABOUT_AXIOMS)).cast({"name": pl.Categorical})
     parts = parts.join(names, on="iri", maintain_order="left")
     parts = parts.with_columns(_unbracketed(pl.col("subject")), is_literal=term.str.starts_with('"'))
-    links = parts.lazy().filter(~pl.col("is_literal"))
+    links = parts.filter(~pl.col("is_literal"))
     links = links.select("subject", "name", value=_unbracketed(term.str.strip_suffix(" .")), file=pl.lit(file))
-    literals = parts.lazy().filter("is_literal").with_columns(tail=term.str.split('"').list.last())
+    literals = parts.filter("is_literal").with_columns(tail=term.str.split('"').list.last())
     tail = pl.col("tail")
     literals = literals.select(
         "subject",
@@ -127,7 +130,7 @@ def _split(lines: pl.DataFrame, file: str) -> list[pl.DataFrame]:
         value=term.str.strip_suffix(tail).str.json_decode(pl.String).str.strip_chars(),  # both escape text alike
         language=pl.when(tail.str.starts_with("@")).then(tail.str.strip_chars("@ .")).otherwise(pl.lit("")),
     )
-    return [links.collect(), literals.collect().filter(pl.col("value") != "")]
+    return [links, literals.filter(pl.col("value") != "")]
 
 
 def _cut(column: str, mark: str, *names: str) -> pl.Expr:

@@ -152,6 +152,20 @@ def test_leading_zeros_that_are_only_a_number_format_are_kept(read):
     assert concepts.select("code", "label").rows() == sorted((text, f"Is {text}") for _, _, text in shown)
 
 
+def test_leading_zeros_in_an_opendocument_sheet_are_kept(read, zipped):
+    def cell(shown, kind='"string"'):
+        return f"<table:table-cell office:value-type={kind}><text:p>{shown}</text:p></table:table-cell>"
+
+    rows = [cell("code") + cell("label"), cell("007", '"float" office:value="7"') + cell("Gout")]
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<office:spreadsheet><table:table table:name="A">{table}</table:table></office:spreadsheet>',
+    }
+    assert read("a.ods", zipped(parts))[0].codes == ["007"]
+
+
 def test_rejected_rows_come_with_their_cells(read, zipped, workbook):
     files = {
         "a.csv": "Codes\ncode,label,row,*\n1,Gout,x,y\n1,Pox,z,\n2,Flu,too,many,cells\n",
@@ -164,3 +178,9 @@ def test_rejected_rows_come_with_their_cells(read, zipped, workbook):
         ("a.csv", 5, "2", "Flu", "too", "many", "cells"),
         ("b.xlsx", 2, "", "Lost", None, None, None),
     ]
+
+
+def test_utf_8_with_rare_characters_is_not_taken_for_another_encoding(read):
+    text = "itm_id,itm_shrt_label,itm_sect_label,itm_grp_cd,itm_type_cd\nF0400A,赶够锋拜赶够锋拜赶,F,Asmt,Code\n"
+    text += 'C0700,"Memory, OK",C,Asmt,Code\nD0300,Score é,D,Asmt,Number\n'
+    assert read("a.csv", text)[0]["D0300"].label == "Score é"
