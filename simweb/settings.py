@@ -137,6 +137,7 @@ CHORES = [
     "annotations.jobs.services.sweep",
     "annotations.imports.services.sweep",
     "annotations.corpora.deletion.sweep",
+    "annotations.studies.dashboard.learning.refit_stale",
     "annotations.site.housekeeping.sweep",
 ]
 

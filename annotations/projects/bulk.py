@@ -11,7 +11,7 @@ SLICE_SECONDS = 0.015
 PAUSE_SECONDS = 0.012
 
 
-def _slices(first_size: int = 200) -> Iterator[int]:
+def slices(first_size: int = 200) -> Iterator[int]:
     """Yield how many rows to write next, so that each transaction holds SQLite's one write lock for about 15 ms."""
     size = first_size
     while True:
@@ -33,7 +33,7 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
     names, marks = ", ".join(map(quote, columns)), ", ".join(["%s"] * len(columns))
     statement = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({marks})"
     remaining = iter(rows)
-    for size in _slices():
+    for size in slices():
         if not (batch := list(islice(remaining, size))):
             return
         with transaction.atomic(), connection.cursor() as cursor:
@@ -41,7 +41,7 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
 
 
 def delete_rows(rows: models.QuerySet[Any]) -> None:
-    for size in _slices():
+    for size in slices():
         if not (keys := list(rows.order_by().values_list("pk", flat=True)[:size])):
             return
         rows.model._base_manager.filter(pk__in=keys).delete()

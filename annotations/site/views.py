@@ -19,8 +19,10 @@ from annotations.studies import summaries as studies
 LEAST_FREE_BYTES = 50 * 2**20
 
 
-def _work(member: Membership) -> list[Summary]:
-    return [*studies.summaries(member), *maps.summaries(member)]
+def _work(*members: Membership) -> dict[Membership, list[Summary]]:
+    """The studies and maps in each of one person's projects."""
+    kinds = [studies.by_project(members), maps.by_project(members)]
+    return {member: [summary for kind in kinds for summary in kind[member.project_id]] for member in members}
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -31,14 +33,14 @@ def home(request: HttpRequest) -> HttpResponse:
         sorts={"name": "project__name"},
         per_page=10,
     )
-    projects = [(member, _work(member)) for member in memberships.page]
+    projects = _work(*memberships.page).items()
     return render(request, "site/home.html", {"listing": memberships, "projects": projects})
 
 
 @requires(*EVERYONE)
 def project(request: HttpRequest, member: Membership) -> HttpResponse:
     steps = first_steps(member)
-    context = {"work": _work(member), "steps": steps if not all(step.done for step in steps) else []}
+    context = {"work": _work(member)[member], "steps": steps if not all(step.done for step in steps) else []}
     return render(request, "site/project.html", context)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import signal
 import socket
 import threading
@@ -63,6 +64,17 @@ def _workers(long_workers: int) -> Iterator[None]:
         set_aside(names)
 
 
+def _warm_up() -> None:
+    """Import the views before the first visitor has to, and spare all that is imported from garbage collection.
+
+    A full collection of it would hold up a request for a tenth of a second.
+    """
+    from django.urls import reverse
+
+    reverse("site:home")
+    gc.freeze()
+
+
 def serve(host: str, port: int, long_workers: int, greet: Callable[[str], None]) -> None:
     """Run the site in `SIMWEB_DATA_DIR`. `greet` gets its address, in a thread of its own, once it is up."""
     _check_exposure(host)
@@ -91,6 +103,7 @@ def serve(host: str, port: int, long_workers: int, greet: Callable[[str], None])
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
         with _workers(long_workers):
+            _warm_up()
             threading.Thread(target=greet, args=[address], daemon=True).start()
             server.run()
 
