@@ -28,10 +28,21 @@ def _summary(member: Membership, map: Map, counts: Mapping[str, int]) -> Summary
     )
 
 
-def summarise(member: Membership, maps: Sequence[Map]) -> list[Summary]:
-    counts = visibility.counts_by_map(member, maps)
-    return [_summary(member, map, counts[map.pk]) for map in maps]
+def summarise(members: Sequence[Membership], maps: Sequence[Map]) -> list[Summary]:
+    """`members` are one person's memberships of these maps' projects."""
+    member_of = {member.project_id: member for member in members}
+    counts = visibility.counts_by_map(members[0], maps) if maps else {}
+    return [_summary(member_of[map.project_id], map, counts[map.pk]) for map in maps]
+
+
+def by_project(members: Sequence[Membership]) -> dict[int, list[Summary]]:
+    """The maps of each of one person's projects, by its id."""
+    maps = list(visibility.maps(*(member for member in members if member.has(*visibility.MAPPERS))))
+    found: dict[int, list[Summary]] = {member.project_id: [] for member in members}
+    for map, summary in zip(maps, summarise(members, maps), strict=True):
+        found[map.project_id].append(summary)
+    return found
 
 
 def summaries(member: Membership) -> list[Summary]:
-    return summarise(member, list(visibility.maps(member))) if member.has(*visibility.MAPPERS) else []
+    return by_project([member])[member.project_id]

@@ -23,8 +23,9 @@ _UNSHARED = Q(compared=False) & (Q(decision=None) | Q(decision__state=State.OPEN
 _TO_RECHECK = Q(upgrade__isnull=False) & ~Q(checked=F("upgrade"))
 
 
-def maps(member: Membership) -> QuerySet[Map]:
-    return member.project.maps.select_related("source", "target", "job")
+def maps(*members: Membership) -> QuerySet[Map]:
+    projects = [member.project_id for member in members]
+    return Map.objects.filter(project__in=projects).select_related("source", "target", "job")
 
 
 def is_blind(map: Map, item: Item) -> bool:

@@ -77,6 +77,7 @@ def test_a_lost_answer_is_retried_and_a_stale_edit_is_shown(open_at, icf_map, jo
     press(page, "1", "Enter")
     expect(page.locator("#saved")).to_contain_text("1 change not saved")
     assert (len(said(page, icf_map)), icf_map.steps.count()) == (1, 1)
+    expect(page.locator("#item-code")).to_have_text("B0300")
 
     decide(join("colleague", "curator"), icf_map, [Edit("B0300", "approve", [Target("b210")])])
     press(page, "1", "Enter")

@@ -36,7 +36,7 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
         found = listing(
             request, visibility.maps(member), search=["title"], sorts=sorts, default="-started", per_page=15
         )
-        context = {"listing": found, "rows": list(zip(found.page, summarise(member, list(found.page)), strict=True))}
+        context = {"listing": found, "rows": list(zip(found.page, summarise([member], list(found.page)), strict=True))}
         context["word_vectors"] = member.project.word_vectors.all()
     if member.has(*profiles.LISTERS):
         context["sets"] = profiles.assessment_sets(member)[:LATEST_SETS]

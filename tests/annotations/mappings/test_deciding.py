@@ -1,9 +1,11 @@
 import uuid
 
 import pytest
+from django.db import connection
 
 from annotations.jobs.models import Job
-from annotations.mappings.decisions import Edit, Target, decide
+from annotations.mappings import steps
+from annotations.mappings.decisions import Edit, Target, changes, decide
 from annotations.mappings.models import Decision, Step
 from annotations.projects.errors import ConflictError
 from annotations.projects.history import HistoryError
@@ -149,3 +151,29 @@ def test_filters_assignment_and_paging(bench, curator, researcher, icf_map):
     assert [row["code"] for row in first] + bench.codes(after=first[-1]["id"]) == bench.codes()
     bench.do("B0200", "flag", comment="Ask the audiologist")
     assert bench.codes(show="flagged") == [row["code"] for row in bench.get("items/changes/", since=0)["items"]]
+
+
+def test_an_environmental_factor_is_offered_and_saved_as_support(bench, icf_map):
+    item = icf_map.items.get(code="B0300")
+    offered = {code: bench.get(f"items/{item.pk}/candidate/", code=code)["perspective"] for code in ("e125", "b230")}
+    bench.do("B0300", "approve", "e125", "b230")
+    saved = {link["target_code"]: link["perspective"] for link in bench.item("B0300")["links"]}
+    assert offered == saved == {"e125": "support", "b230": "performance"}
+
+
+@pytest.mark.parametrize(("other_item", "plans"), [("B0300", 1), ("B0200", 2)])
+def test_a_step_is_worked_out_before_the_lock_and_again_if_overtaken(curator, colleague, icf_map, other_item, plans):
+    depths = []
+
+    def plan(map):
+        depths.append(len(connection.savepoint_ids))
+        places = steps.places(curator, map, map.items.filter(code="B0200"))
+        if len(depths) == 1:
+            decide(colleague, map, [Edit(other_item, "approve", [Target("b230")])])
+        return changes(curator, map, [Edit("B0200", "flag")], places)
+
+    outside = len(connection.savepoint_ids)
+    steps.take(curator, icf_map, plan)
+    assert depths == [outside, outside + 1][:plans]
+    states = dict(icf_map.items.values_list("code", "decision__state"))
+    assert (states[other_item], icf_map.items.get(code="B0200").decision.flagged) == ("mapped", True)

@@ -39,3 +39,10 @@ def test_an_ontologys_sections_are_its_main_branches():
     source = terminology.Terminology.of(concepts, [terminology.Edge(*pair) for pair in parents.items()])
     sections = dict(zip(source.codes, section_names(source, []), strict=True))
     assert [sections[code] for code in ("blur", "deaf", "onset", "finding")] == ["Eye", "Ear", "Top", "Finding"]
+
+
+@pytest.mark.parametrize(("confident", "relation"), [(True, "exact"), (False, "related")])
+def test_a_confident_equivalent_preselects_same(confident, relation):
+    item, target = Concept(label="Grey matter", details={}), Concept(code="T1", label="Gray matter", details={})
+    suggested = [{"code": "T0", "confident": True}, {"code": "T1", "confident": confident}]
+    assert likely_relation(item, target, suggested, to_icf=False) == relation

@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from annotations.mappings import suggestions
 from annotations.mappings.models import Map, MapImport, Upgrade
+from annotations.mappings.summaries import summaries
 from scoring.errors import InputError, ModelUnavailableError
 
 PAGES = ("workbench", "dashboard", "exports", "upgrades", "scales", "settings")
@@ -151,3 +152,10 @@ def test_sections_sets_files_and_upgrades_can_be_searched(assessment_set, client
     for url, word in pages.items():
         assert "1–1 of 1" in client.get(url, {"q": word}).text, url
         assert "Nothing matches" in client.get(url, {"q": "xylophone"}).text, url
+
+
+def test_maps_get_names_of_their_own_and_each_its_own_counts(make_map, curator, bench_of):
+    plain, blind = make_map(), make_map(review="blind")
+    for map in (plain, blind):
+        bench_of(curator, map).do("B0200", "approve", "b230")
+    assert [(each.title, each.done) for each in summaries(curator)] == [(f"{plain} (2)", 0), (plain.title, 1)]

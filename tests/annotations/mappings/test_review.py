@@ -103,3 +103,12 @@ def test_kappa_over_many_codes_matches_scikit_learn():
     estimate = nominal_kappa(first, second)
     assert estimate.value == pytest.approx(cohen_kappa_score(first, second))
     assert estimate.low < estimate.value < estimate.high
+
+
+def test_a_decision_that_was_only_confirmed_in_bulk_still_measures_the_suggestions(pair):
+    first, second = pair("second")
+    first.do("B0200", "approve", "b230")
+    first.bulk("approve", q="B0300")
+    second.bulk("confirm")
+    figures = first.get("dashboard/")
+    assert (figures["accuracy"]["items"], figures["in_bulk"]) == (1, 1)

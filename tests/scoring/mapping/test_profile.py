@@ -79,6 +79,7 @@ def test_a_category_is_listed_for_any_problem_and_traced_to_every_answer():
         ("GG1", "Alone", "no_problem"),
     ]
     assert result.residents.drop("assessment").rows() == [("ann", 1, 1, 1, 0), ("bob", 1, 1, 1, 0), ("cy", 0, 0, 2, 0)]
+    assert result.table()["answers"].to_list() == ["G1: 4 Needs two helpers", "GG1: 01 Helped throughout"]
     assert pl.read_excel(workbook(result.sheets()), sheet_name="Answers").height == 4
 
 
