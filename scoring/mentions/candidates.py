@@ -34,6 +34,8 @@ MATCHES = tuple(match.name.lower().replace("_", " ") for match in Match)
 MOST_LIBERTIES = 3
 SHORTEST_LONE_MISSPELLING = 9  # a shorter word, with no other to confirm it, is more often a different word
 
+_ABNORMAL = v.anchor_of("abnormal")
+
 _col = pl.col
 _LIKENESS, _ORIGIN, _IMPLIED = _col("likeness"), _col("origin"), _col("implied")
 CORRECTED = _col("distance") < 0  # an alias or a stop phrase, word for word
@@ -69,6 +71,8 @@ def _described(spans: pl.DataFrame, tokens: Tokens, layout: Layout, known: Flags
         shouted=tokens.shouted[first],
         continues=tokens.after(open_class)[last],
         hyphenated=hyphenated[first],
+        opens_abnormal=tokens.hashes("sense", first) == _ABNORMAL,
+        ends_vaguely=tokens.has(v.VAGUE, last),
         ends_in_modifier=tokens.has(v.MODIFIER, last),
         observed=layout.is_observation(first),
         in_heading=layout.in_heading[last],
@@ -158,16 +162,21 @@ def _is_ill_joined(trusted: pl.Expr) -> pl.Expr:
     )  # fmt: skip
     # "Neck with webbing" is how an examination is written. "Families with cancer" is not familial cancer.
     loosely_tied = crosses(s.LOOSE_TIE) & ~(in_order & _col("prepositional")) & (_col("negated") | ~_col("observed"))
-    stated = crosses(s.COPULA) & (_SKIPS | trait(v.NUMERAL) & ~_col("observed") | (trait(v.VAGUE) & ~_col("observed")))
-    return listed | ((loosely_tied | stated) & ~trusted) | (_SKIPS & crosses(s.ATTACHED))
+    stated = crosses(s.COPULA) & (_SKIPS | (trait(v.NUMERAL | v.VAGUE) & ~_col("observed")))
+    # In "rare genetic disorder", the skipped word says more than the two that are matched.
+    hollow = (_col("words") == 2) & _col("ends_vaguely") & ~_col("observed")
+    return listed | ((loosely_tied | stated) & ~trusted) | (_SKIPS & (crosses(s.ATTACHED) | hollow))
 
 
 def _is_cut_short() -> pl.Expr:
     """In "small umbilical hernia" and "ear with abnormal helix", the span's last word belongs to what follows."""
     added_preposition = crosses(s.PREPOSITION) & ~_col("prepositional")
-    rearranged = ~_same("ordered") | _SKIPS | crosses(s.SHARED_START | s.COMMA) | added_preposition | _col("negated")
+    rearranged = ~_same("ordered") | _SKIPS | crosses(s.SHARED_START | s.COMMA) | added_preposition
+    attributive = _col("negated") | (_col("opens_abnormal") & ~_col("prepositional"))  # "(ab)normal brain scan"
     reworded = _LIKENESS >= Match.DERIVATION
-    at_end = _col("continues") & ((rearranged & ~_ALONE) | _IMPLIED | (reworded & _col("ends_in_modifier")))
+    at_end = _col("continues") & (
+        ((rearranged | attributive) & ~_ALONE) | _IMPLIED | (reworded & _col("ends_in_modifier"))
+    )
     return at_end | (_col("hyphenated") & (reworded | _SKIPS | (_ORIGIN == Origin.VARIANT)))
 
 

@@ -53,7 +53,9 @@ def _find_cues(tokens: Tokens, layout: Layout) -> tuple[Indices, Indices, Indice
         first, keys = first[more], keys[more]
     first = np.flatnonzero(last >= 0)
     # "Nausea: no" answers its heading. "Nausea: no vomiting" does not.
-    answers = ~tokens.has(v.COLON, first) | ~tokens.after(tokens.has(v.WORD) & ~layout.opens_sentence)[last[first]]
+    answers = (
+        ~tokens.has(v.COLON | v.HYPHEN, first) | ~tokens.after(tokens.has(v.WORD) & ~layout.opens_sentence)[last[first]]
+    )
     first = first[answers]
     first = first[last[first] > np.append(-1, np.maximum.accumulate(last[first]))[:-1]]
     return first, last[first], kinds[first]
@@ -66,25 +68,41 @@ class Context:
         self._content = running(tokens.is_content)
         self._separators = np.flatnonzero(tokens.has(v.COMMA | v.CONJUNCTION))
         self._commas = np.flatnonzero(tokens.has(v.COMMA))
+        self._colons = np.flatnonzero(tokens.has(v.COLON))
         self._depth = running(tokens.has(v.OPENING)) - running(tokens.has(v.CLOSING))
 
     def attributes(self, first: Indices, last: Indices) -> dict[str, Flags]:
         """For mentions from `first` to `last` tokens."""
         new_items = self._cues("new item")[0]
         new_items = new_items[self._tokens.before(self._tokens.has(v.COMMA))[new_items]]
-        ends = np.union1d(self._cues("end")[1], new_items - 1)
-        ends = np.union1d(ends, np.flatnonzero(self._tokens.has(v.COLON)))
-        patient, has = self._cues("patient")[1], _previous(self._cues("has")[1], first)
+        ends = np.unique(np.concatenate([self._cues("end")[1], new_items - 1, self._colons]))
         return {
             "negated": self._follows("negated after", first, ends) | self._precedes("negated before", last),
             "uncertain": self._follows("uncertain after", first, ends)
             | self._precedes("uncertain before", last)
-            | np.isin(last + 1, self._cues("alternative")[0]) & self._tokens.after(~self._layout.opens_sentence)[last],
-            "family": self._follows("family after", first, patient, reach=2 * REACH_AFTER)
+            | self._is_queried(first, last),
+            "family": self._is_family(first, last),
+        }
+
+    def _is_queried(self, first: Indices, last: Indices) -> Flags:
+        """As in "?pneumonia", and "pneumonia versus atelectasis"."""
+        tokens = self._tokens
+        marks = np.flatnonzero((tokens.records["form"] == v.digest("?"))[tokens.piece])
+        leading = marks[tokens.has(v.SPACED, marks) | tokens.opens_text[marks] | tokens.has(v.OPENING, marks - 1)]
+        alternatives = self._cues("alternative")[0]
+        alternatives = alternatives[~self._layout.opens_sentence[alternatives]]
+        on_same_line = ~tokens.has(v.NEW_LINE, first) & ~tokens.opens_text[first]
+        return (np.isin(first - 1, leading) & on_same_line) | np.isin(last + 1, alternatives)
+
+    def _is_family(self, first: Indices, last: Indices) -> Flags:
+        patient = self._cues("patient")[1]
+        has = _previous(np.union1d(self._cues("has")[1], self._colons), first)
+        return (
+            self._follows("family after", first, patient, reach=2 * REACH_AFTER)
             | (self._follows("relative", first, patient) & (has > _previous(self._cues("relative")[1], first)))
             | self._precedes("family before", last)
-            | (self._layout.section[first] == _FAMILY_SECTION),
-        }
+            | (self._layout.section[first] == _FAMILY_SECTION)
+        )
 
     def _cues(self, kind: str) -> tuple[Indices, Indices]:
         chosen = (self._kinds & (1 << _KINDS.index(kind))) > 0
@@ -98,7 +116,7 @@ class Context:
             (cue >= sentence)
             & (_previous(ends, first) <= cue)
             & (self._content[first] - self._content[since + 1] <= reach)
-            & (self._depth[first] >= self._depth[cue])  # a cue in brackets stays in them
+            & (self._depth[first] >= self._depth[cue + 1])  # a cue in brackets stays in them
         )
         return follows
 

@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from scoring.mentions import vocabulary as v
-from scoring.mentions import words
 from scoring.mentions.arrays import Flags, Indices, latest, ranges, running
 from scoring.mentions.dictionary import Dictionary
 from scoring.mentions.entries import LONGEST_NAME, pair_hashes
@@ -29,10 +28,7 @@ COMMA, CONJUNCTION, SHARED_START, SHARED_END, PREPOSITION, COPULA, ATTACHED, LOO
 )
 COORDINATED = SHARED_START | SHARED_END
 
-_IMPLIED = np.array(
-    [[v.digest(words.sense(words.root(site[n]))[0]) if n < len(site) else 0 for site in SITES] for n in range(2)],
-    dtype=np.uint64,
-)
+_IMPLIED = np.array([[v.anchor_of(site[n]) if n < len(site) else 0 for site in SITES] for n in range(2)], np.uint64)
 
 
 @dataclass(frozen=True)

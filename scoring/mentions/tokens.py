@@ -11,10 +11,14 @@ from numpy.typing import NDArray
 from scoring.mentions import vocabulary as v
 from scoring.mentions.arrays import Flags, Hashes, Indices
 
-_PREFIXES = "non|pre|post|peri|para|intra|inter|infra|supra|sub|hyper|hypo|anti|micro|macro|hemi|bi|over|under"
+# A hyphen after one of these, or after a combining form such as "kypho", joins two parts of one word.
+_PREFIXES = (
+    "non|pre|post|peri|para|intra|inter|infra|supra|sub|hyper|hypo|anti|micro|macro|hemi|bi|over|under|mid|sensori"
+    "|[a-z]{3,}[b-df-np-t]o"
+)
 # A piece takes the white space before it, so the lengths of the pieces add up to offsets.
 _PIECE = (
-    rf"[\s\x1c-\x1f]*(?:[0-9]+(?:\.[0-9]+)+|[A-Z]-[A-Z](?-u:\b)|(?:(?i-u:{_PREFIXES})-)?[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}]*(?:['’][stS])?"
+    rf"[\s\x1c-\x1f]*(?:[0-9]+(?:\.[0-9]+)+|[A-Z]-[A-Z](?-u:\b)|(?:(?i-u:{_PREFIXES})-)*[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}]*(?:['’][stS])?"
     r"|[^\s\x1c-\x1f])"
 )
 _ORDER = np.random.SeedSequence(0).generate_state(64, np.uint64) | np.uint64(1)

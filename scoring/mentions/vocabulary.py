@@ -57,6 +57,11 @@ def digest(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
 
 
+def anchor_of(word: str) -> int:
+    """The hash that a word shares with its synonyms."""
+    return digest(words.sense(words.root(word))[0])
+
+
 def _shape(token: str) -> int:
     if token.islower() and token[0].isalpha():
         return WORD | LOWER

@@ -19,6 +19,7 @@ _FORMS = {form: head for head, forms in read_list("forms") for form in forms}
 _UNDERIVED = frozenset(dict(read_list("classes"))["underived"])
 _POSSESSIVE = re.compile(r"'s$|(?<=[A-Z]{2})s$")  # or the plural of an acronym
 _BRITISH = re.compile(r"[ao]e(?=[a-df-rt-z]|s[a-z]{2}|a$|d[a-z])")
+_OUR = re.compile(r"(?<=[a-z]{2}[bdilmv]o)u(?=r(?:$|ed$|al$|ation$))")
 _ISE = re.compile(r"(?<=[a-z]{4})is(?=ed$|ation|ing$)")
 _PLURAL = re.compile(
     r"(?:(?<=..)ies|(?<=..[^r])oses|(?<=ta)ses|(?<=ly)ses|(?<=ss|sh|us)es|(?<=x)es|(?<=tch|nch|rch)es|(?<=[^sui])s|ae|(?<=om)ata)$"
@@ -28,11 +29,15 @@ _NOT_PLURAL = frozenset(
     {"facies", "caries", "rabies", "scabies", "herpes", "series", "species", "lens", "news", "does"}
 )
 _SILENT_E = re.compile(r"(?:[aoe]|ab|[fc]|ref|mis|^)uses$")  # causes, abuses: not the plural of a word in -us
-_DIAGNOSTIC_ENDING = re.compile(r"(?:itis|oma|ase|ectomy|otomy|ostomy)$")
-_ADJECTIVES = (("otic", "osis"), ("plastic", "plasia"), ("ectatic", "ectasia"), ("ectasis", "ectasia"),
-               ("ematous", "ema"), ("omatous", "oma"), ("paretic", "paresis"), ("lytic", "lysis"),
-               ("leptic", "lepsy"), ("pneic", "pnea"), ("cachectic", "cachexia"), ("hritic", "hritis"))  # fmt: skip
-_ADJECTIVE_ENDINGS = tuple(ending for ending, _ in _ADJECTIVES)
+_DIAGNOSTIC_ENDING = re.compile(r"(?:itis|oma|(?<!e)ase|ectomy|otomy|ostomy)$")
+# Endings that the stemmer would not bring together, and what each is read as.
+_DERIVED = {
+    "otic": "osis", "plastic": "plasia", "ectatic": "ectasia", "ectasis": "ectasia", "ematous": "ema", "omatous": "oma",
+    "paretic": "paresis", "lytic": "lysis", "leptic": "lepsy", "pneic": "pnea", "cachectic": "cachexia",
+    "hritic": "hritis", "llary": "lla", "llar": "lla", "icular": "icle", "yngeal": "ynx", "mentary": "ment",
+    "mentation": "ment", "matic": "ma", "static": "stasis", "istic": "ism", "atory": "ation", "verted": "version",
+}  # fmt: skip
+_DERIVED_ENDING = re.compile(f"(?:{'|'.join(_DERIVED)})$")
 _LATIN_ENDING = re.compile(r"(?<=.{4})(?:ia|ial|ism|um|us|ic|al|a|i)$|(?<=.{5})e$|(?<=ul|ol)ar$")
 _local = threading.local()  # a stemmer may not be shared between threads
 
@@ -53,15 +58,16 @@ def lemma(word: str) -> str:
         elif word not in _NOT_PLURAL:
             word = _PLURAL.sub(lambda ending: _SINGULAR.get(ending[0], ""), word)
         if len(word) > 5:
-            word = _ISE.sub("iz", _BRITISH.sub("e", word))
+            word = _ISE.sub("iz", _OUR.sub("", _BRITISH.sub("e", word)))
     return _FORMS.get(word, word)
 
 
 def root(word: str) -> str:
     """What a `lemma` shares with the words derived from it."""
-    if word.endswith(_ADJECTIVE_ENDINGS):
-        word = next(word.removesuffix(ending) + noun for ending, noun in _ADJECTIVES if word.endswith(ending))
-    if len(word) < 4 or word in _UNDERIVED or not word.isalpha() or _DIAGNOSTIC_ENDING.search(word):
+    if word in _UNDERIVED:
+        return word
+    word = _DERIVED_ENDING.sub(lambda ending: _DERIVED[ending[0]], word)
+    if len(word) < 4 or not word.isalpha() or _DIAGNOSTIC_ENDING.search(word):
         return word
     if not hasattr(_local, "stemmer"):
         _local.stemmer = Stemmer.Stemmer("english", 0)

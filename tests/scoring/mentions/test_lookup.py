@@ -53,6 +53,28 @@ def test_words_are_combined_only_where_they_belong_together(codes, text, expecte
 
 
 @pytest.mark.parametrize(
+    ("text", "name", "found"),
+    [
+        ("atrophy of the cerebellum", "Cerebellar atrophy", True),
+        ("mentally retarded", "Mental retardation", True),
+        ("an increase in tone", "Increased tone", True),
+        ("kypho-scoliosis", "Kyphoscoliosis", True),
+        ("odd behavioural patterns", "Behavioral pattern", True),
+        ("cardiac malformations", "Abnormal heart morphology", True),
+        ("impaired renal function", "Abnormal kidney physiology", True),
+        ("known CAD", "Coronary disease", True),
+        ("a rare genetic disorder", "Rare disease", False),
+        ("abnormal brain morphometry", "Abnormal brain morphology | Morphometry scan", False),
+        ("no signs of bleeding", "Abnormal bleeding", False),
+        ("The artery was dissected.", "Arterial dissection", False),
+        ("article pain", "Joint pain", False),
+    ],
+)
+def test_a_name_is_found_in_other_words_of_the_same_meaning(codes, make_terminology, text, name, found):
+    assert codes(text, terminology=make_terminology(name)) == [name] * found
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "into the artery",
