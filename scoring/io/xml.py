@@ -15,6 +15,7 @@ Element = etree._Element
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FIRST_TAG = re.compile(r"<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)(?:\s|/?>)")
 _OTHER_ENCODING = re.compile(rb"""\0|encoding\s*=\s*["'](?!utf-8)""", re.IGNORECASE)
+_TEXT_AFTER_COMMENT = re.compile(rb"-->\s*+[^<\s]")
 _CAUSES = {
     "amplification|entity reference loop|entity nesting": "expands its XML entities beyond the limit",
     "Excessive depth": "nests its elements beyond the limit of 256",
@@ -38,9 +39,10 @@ def parse_xml(source: Source) -> Element:
 
 
 def plain_xml(source: Source) -> bytes:
-    """Well-formed UTF-8 without entities, for a parser that has no limits of its own and knows no other encoding."""
+    """Well-formed UTF-8 with each text in one piece, for a parser that needs this and has no limits of its own."""
     data = source.read().lstrip()
-    if b"<!DOCTYPE" in data or _OTHER_ENCODING.search(data[:200]):
+    is_in_pieces = b"<![CDATA[" in data or _TEXT_AFTER_COMMENT.search(data)
+    if _OTHER_ENCODING.search(data[:200]) or b"<!DOCTYPE" in data or is_in_pieces:
         return etree.tostring(_parse(source, data), encoding="utf-8")
     _parse(source, data, target=_NoTree())
     return data

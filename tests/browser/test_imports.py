@@ -15,6 +15,7 @@ def test_a_curator_corrects_a_column_and_reads_the_report(page_of, curator, run_
     page = page_of(curator)
     page.goto(reverse("terminologies:index", args=[curator.project_id]))
     page.get_by_role("link", name="Load a terminology").click()
+    expect(page.get_by_role("heading", name="Where to get each one")).to_be_visible()
     assert_accessible(page)
     page.get_by_label("Choose files").set_input_files(tmp_path / "symptoms.csv")
 

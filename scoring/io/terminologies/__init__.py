@@ -118,11 +118,10 @@ def _refuse_near_misses(sources: list[Source]) -> None:
         return
     if root_name(source) == "Ontology" or opening(source).startswith(("Prefix(", "Prefix:", "Ontology(")):
         raise InputError(f"{source.name} {_OTHER_OWL}")
-    if types := resource_types(source):
-        kind = (
-            "a map, which a curator imports into a map" if "ConceptMap" in types else "no CodeSystem or Questionnaire"
-        )
-        raise InputError(f"{source.name} is a FHIR resource, but {kind}.")
+    if "ConceptMap" in (types := resource_types(source)):
+        raise InputError(f"{source.name} is a map between terminologies. A curator imports it from a map's page.")
+    if types:
+        raise InputError(f"{source.name} is a FHIR resource, but no CodeSystem or Questionnaire.")
     if _OTHER_JSON.match(opening(source)):
         raise InputError(f"{source.name} is an ontology as JSON. Use its .obo, .owl or .ttl file instead.")
     if root_name(source).lower() == "html":

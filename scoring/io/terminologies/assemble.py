@@ -45,7 +45,7 @@ def assemble(draft: Draft, checksum: str, report: Report) -> Terminology:
 
 
 def _tidy(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+    return text.str.replace_all(r"[\s\x00]{2,}|[^\S ]|\x00", " ").str.strip_chars()
 
 
 def _with_lists(concepts: pl.DataFrame, values: pl.DataFrame) -> pl.DataFrame:

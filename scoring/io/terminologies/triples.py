@@ -108,6 +108,8 @@ def _statements(source: Source, reading: Reading) -> Iterator[list[pl.DataFrame]
             lines = pl.read_lines(written or b"\n")
             is_full = lines.height >= _BATCH_TRIPLES
             yield _split(lines, source.name)
+    except pl.exceptions.ComputeError:
+        raise InputError(f"{source.name} has a quote or a line break within a language tag or an IRI.") from None
     except (SyntaxError, ValueError) as error:
         raise InputError(f"{source.name} is cut short, or is not valid {syntax.name}: {error}") from None
 

@@ -60,6 +60,18 @@ def test_rdf_text_is_kept_in_any_encoding(read, encoding):
     assert terminology["a b"].label == 'Größe "1\\2" <x> y"@de .'
 
 
+@pytest.mark.parametrize(
+    "label", ["A<!-- x --> &amp; B", "A &amp; B<!-- x -->", "<!-- x -->A &amp; B", "A <![CDATA[&]]> B"]
+)
+def test_a_text_in_pieces_is_read_whole(read, label):
+    assert read("a.owl", RDF.format(CLASS.format("a", label)))[0]["a"].label == "A & B"
+
+
+def test_a_broken_language_tag_is_named(read):
+    with pytest.raises(InputError, match="language tag"):
+        read("a.owl", RDF.format(CLASS.format("a", "A").replace("<rdfs:label", "<rdfs:label xml:lang='e\"n'")))
+
+
 def test_two_classes_with_one_code_are_reported(read):
     turtle = ':a a s:Concept ; s:notation "1" ; s:prefLabel "A" . :b a s:Concept ; s:notation "1" ; s:altLabel "Bee" .'
     terminology, report = read("a.ttl", PREFIXES + turtle)
