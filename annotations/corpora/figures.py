@@ -7,9 +7,8 @@ from typing import Any
 import polars as pl
 
 from annotations.corpora import finders, notes
-from annotations.corpora.markup import QUALIFIERS
 from annotations.corpora.models import MentionRun
-from scoring.mentions import Finder, compare_disambiguation, evaluate
+from scoring.mentions import QUALIFIERS, Finder, compare_disambiguation, evaluate
 from scoring.progress import Progress
 
 EXAMPLES = 12  # for each concept

@@ -52,7 +52,7 @@ def plan(
         raise InputError(f"“{cooccurrence}” was loaded for {cooccurrence.release}. Load it again for {release}.")
     if learned_from and not learned_from.label_count:
         raise InputError(f"“{learned_from}” has no labels to learn from. Load a PubTator file that has some.")
-    used = corrections.for_release(corpus.project, release)
+    used = corrections.for_release(corpus.project, release, corpus)
     inputs = {"release": release, "cooccurrence": cooccurrence, "learned_from": learned_from}
     found, is_new = corpus.runs.get_or_create(
         key=fingerprint(finders.METHOD, [row and row.pk for row in (*inputs.values(), *used)], asdict(options)),
@@ -63,20 +63,13 @@ def plan(
     return found
 
 
-def ensure_mentions(
-    run: Run,
-    corpus: Corpus,
-    release: Release,
-    options: MentionOptions | None = None,
-    cooccurrence: Cooccurrence | None = None,
-    learned_from: Corpus | None = None,
-) -> MentionRun:
+def ensure_mentions(run: Run, corpus: Corpus, release: Release, options: MentionOptions | None = None) -> MentionRun:
     """A finished run, for a task that needs one. The task is started again from the top after each pass."""
     with transaction.atomic():
         # A job keeps the run that it began with, even if someone adds a correction between its passes.
         found = run.job.mention_runs.filter(corpus=corpus, release=release).first()
         if found is None:
-            found = plan(corpus, release, options, cooccurrence, learned_from)
+            found = plan(corpus, release, options)
             found.jobs.add(run.job)
     return complete(run, found)
 
@@ -112,12 +105,13 @@ def scan_parts(run: Run, run_id: int, parts: list[int]) -> None:
     found = _load(run_id)
 
     def scan(part: int, folder: Path) -> None:
-        for name, frame in vars(finder.scan(corpus.notes([part]).collect())).items():
+        for name, frame in vars(finder.scan(corpus.notes([part]).collect(), rulings)).items():
             frame.write_parquet(folder / f"{name}.parquet", compression="lz4")
 
     if not found.finished:
         with _sharing(found):
             corpus, finder = found.corpus, _finder(found)
+            rulings = corrections.rulings(corpus, corrections.used_by(found))
             _on_every_core(run, found.folder / "scanned", parts, scan)
 
 

@@ -32,6 +32,7 @@ class NotesKind(Kind):
     )
     back = "corpora:index"
     named = True
+    keeps_rejected_cells = True
     labels = {"note_id": "Note id", "text": "Text", "patient": "Patient", "date": "Date", "note_type": "Note type"}
 
     def fields(self, upload: Import) -> dict[str, forms.Field]:
@@ -66,6 +67,7 @@ class CooccurrenceKind(Kind):
     )
     back = "corpora:index"
     named = True
+    keeps_rejected_cells = True
     labels = {"code_a": "First code", "code_b": "Second code", "count": "Count"}
 
     def fields(self, upload: Import) -> dict[str, forms.Field]:

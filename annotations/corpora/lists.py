@@ -10,13 +10,16 @@ from annotations.corpora.models import Corpus, Correction, MentionRun
 from annotations.corpora.searches import Search, matching
 from annotations.projects.models import Membership
 from annotations.projects.pages.listing import Listing, listing
+from scoring.mentions import QUALIFIERS
 
 NOTE_SORTS = ("number", "note_id", "patient", "date", "note_type", "characters")
 CONCEPT_SORTS = ("mentions", "notes", "label", "negated")
 ERROR_SORTS = ("number", "error", "text", "label")
 CORRECTION_SORTS = ("id", "phrase", "label", "user")
 _CORRECTION = pl.Schema(
-    {"id": pl.Int64(), "negated": pl.Boolean(), "created": pl.Datetime("us", "UTC"), "corpus": pl.Int64()}
+    {"created": pl.Datetime("us", "UTC")}
+    | dict.fromkeys(["id", "corpus", "note", "start", "end"], pl.Int64())
+    | dict.fromkeys(QUALIFIERS, pl.Boolean())
     | dict.fromkeys(["phrase", "code", "label", "corpus_name", "user"], pl.String())
 )
 
@@ -44,7 +47,8 @@ def error_list(request: HttpRequest, run: MentionRun) -> Listing[pl.DataFrame]:
 
 
 def correction_row(row: Correction) -> reading.Row:
-    own = {name: getattr(row, name) for name in ("id", "negated", "created", "phrase", "code", "label")}
+    names = ("id", "created", "phrase", "code", "label", "note", "start", "end", *QUALIFIERS)
+    own = {name: getattr(row, name) for name in names}
     return own | {"corpus": row.corpus_id, "corpus_name": str(row.corpus or ""), "user": str(row.user)}
 
 

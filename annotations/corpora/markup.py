@@ -4,16 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from annotations.terminologies.models import GROUP_NAMES
-from scoring.mentions import RULES
-from scoring.mentions.layout import SECTION_NAMES, read_layout
-from scoring.mentions.tokens import tokenize
-from scoring.mentions.vocabulary import Vocabulary
+from scoring.mentions import QUALIFIERS, RULES
 
-QUALIFIERS = ("negated", "uncertain", "family")
 # The semantic groups that have a colour and a letter of their own; the rest share those of OTHER.
 GROUPS = {group: GROUP_NAMES[group] for group in ("DISO", "ANAT", "CHEM", "PROC", "PHYS")}
 OTHER = "Other"
@@ -67,14 +62,6 @@ def read_spans(explained: pl.DataFrame) -> list[Span]:
         for candidate in span.candidates:
             candidate["reason"] = RULES.get(candidate["removed_by"], "")
     return spans
-
-
-def read_sections(text: str) -> dict[int, str]:
-    """Each section's name, by the offset at which it begins."""
-    tokens = tokenize(pl.Series([text]), Vocabulary())
-    section = read_layout(tokens).section
-    first = np.flatnonzero(np.diff(section, prepend=0))
-    return dict(zip(tokens.start(first).tolist(), SECTION_NAMES.gather(section[first]), strict=True))
 
 
 def _clusters(spans: Sequence[Span], positions: Sequence[int]) -> Iterator[tuple[int, int, list[int]]]:

@@ -132,7 +132,7 @@ class Correction(models.Model):
     """A phrase that means a concept (an alias) or, without a code, one that is never a mention (a stop phrase).
 
     A removed one stays for the runs that used it. A phrase that was taken from a corpus is note text, so it is kept in
-    that corpus's folder and deleted with it.
+    that corpus's folder and deleted with it. With a `note`, the correction is of one mention alone.
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="corrections")
@@ -143,6 +143,11 @@ class Correction(models.Model):
     label = models.TextField(blank=True)
     negated = models.BooleanField(default=False, help_text="The phrase denies the concept.")
     corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="corrections")
+    note = models.PositiveIntegerField(null=True, help_text="Its number in the corpus.")
+    start = models.PositiveIntegerField(null=True)
+    end = models.PositiveIntegerField(null=True)
+    uncertain = models.BooleanField(default=False, db_default=False)
+    family = models.BooleanField(default=False, db_default=False)
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     created = models.DateTimeField(default=timezone.now)
     removed = models.DateTimeField(null=True)

@@ -13,7 +13,7 @@ from annotations.corpora.models import Corpus, MentionRun
 from annotations.projects import audit
 from annotations.projects.models import Membership
 from annotations.terminologies.models import GROUP_NAMES, Release
-from scoring.mentions import Finder, MentionOptions
+from scoring.mentions import Finder, MentionOptions, Ruling, read_sections
 
 MAX_PASTED = 100_000  # characters
 CONTEXT = 110  # characters of an example's sentence, to either side of the mention
@@ -45,14 +45,14 @@ class Explained:
         return [vars(span) | {"candidates": list(map(named, span.candidates))} for span in self.spans]
 
 
-def _explain(text: str, finder: Finder, run: MentionRun | None) -> Explained:
-    explained = finder.explain(text, finders.links_for(finder, run))
-    return Explained(text, markup.read_spans(explained), markup.read_sections(text))
+def _explain(text: str, finder: Finder, run: MentionRun | None = None, rulings: Sequence[Ruling] = ()) -> Explained:
+    explained = finder.explain(text, finders.links_for(finder, run), rulings)
+    return Explained(text, markup.read_spans(explained), read_sections(text))
 
 
 def explain_pasted(member: Membership, text: str, release: Release, options: MentionOptions) -> Explained:
     """With the project's corrections. Nothing is stored."""
-    return _explain(text, finders.finder_for(release, options, corrections.for_release(member.project, release)), None)
+    return _explain(text, finders.finder_for(release, options, corrections.for_release(member.project, release)))
 
 
 def open_note(
@@ -64,11 +64,12 @@ def open_note(
     note = notes.read(corpus, [number])[number]
     explained = Explained(note["text"])
     if run:
-        used = corrections.for_release(member.project, run.release) if corrected else corrections.used_by(run)
+        used = corrections.for_release(member.project, run.release, corpus) if corrected else corrections.used_by(run)
         learned_from = run.learned_from if run.learned_from and not run.learned_from.deleted else None
         with corpus.in_use():
             finder = finders.finder_for(run.release, run.mention_options, used, learned_from)
-            explained = _explain(note["text"], finder, run)
+            rulings = corrections.rulings(corpus, used).get(note["note_id"], [])
+            explained = _explain(note["text"], finder, run, rulings)
     audit.record(member, "opened note", note["note_id"], corpus=corpus.name)
     return note, explained
 

@@ -28,6 +28,7 @@ class Match(IntEnum):
     HEADING = 8
     DEFINED_IN_THE_NOTE = 9
     MEANING = 10
+    CORRECTION = 11
 
 
 MATCHES = tuple(match.name.lower().replace("_", " ") for match in Match)
@@ -224,7 +225,7 @@ def find_candidates(tokens: Tokens, layout: Layout, dictionary: Dictionary, pape
             "span", "first", "last", "mask", "words", "implied", "between", "skipped", "traits", "shouted",
             "in_heading", "entry", "concept", "slot", "origin", "negated", "acronym", "brand", "no_label_fits",
             "no_name_fits", "name_traits", doubt=_col("doubt") * (not paper), in_order=_same("ordered"),
-            match=_match().cast(pl.Int8), distance=_distance().cast(pl.Int8),
+            match=_match().cast(pl.Int8), distance=_distance().cast(pl.Int8), uncertain=False, family=False,
         )
         .collect(engine="in-memory")
     )  # fmt: skip

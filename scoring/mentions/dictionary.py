@@ -5,14 +5,12 @@ import polars as pl
 
 from scoring.mentions.arrays import Hashes, HashFilter, Indices, ranges
 from scoring.mentions.building import built_dictionary
-from scoring.mentions.entries import LONGEST_NAME, NO_CONCEPT, encode
-from scoring.mentions.names import Doubt, Origin
+from scoring.mentions.entries import NO_CONCEPT, encode
+from scoring.mentions.names import Doubt, Origin, codes_under
 from scoring.mentions.options import Corrections, MentionOptions, plain
 from scoring.mentions.spelling import Speller
 from scoring.mentions.vocabulary import Vocabulary
 from scoring.terminology import Terminology
-
-__all__ = ["LONGEST_NAME", "Dictionary"]
 
 _col = pl.col
 
@@ -21,10 +19,9 @@ def _correction_names(terminology: Terminology, roots: tuple[str, ...], correcti
     """Aliases of concepts that this run does not look for are left out. Each code of a phrase has its own slot."""
     schema = pl.Schema({"name": pl.String, "phrase": pl.String, "code": pl.String, "negated": pl.Boolean})
     rows = [(alias.phrase, plain(alias.phrase), alias.code, alias.negated) for alias in corrections.aliases]
-    concepts = terminology.concepts.select("code", concept=pl.int_range(pl.len(), dtype=pl.Int32))
     aliases = (
         pl.DataFrame(rows, schema, orient="row")
-        .join(concepts.filter(terminology.scope(roots)) if rows else concepts.clear(), on="code", maintain_order="left")
+        .join(codes_under(terminology, roots if rows else ()), on="code", maintain_order="left")
         .select("name", "negated", "concept", slot=(_col("concept").rank("dense").over("phrase") - 1).cast(pl.Int16))
     )
     stops = pl.DataFrame(

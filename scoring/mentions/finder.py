@@ -1,5 +1,6 @@
 """The pipeline, from notes to mentions, in two passes with the merging of co-occurrence counts between them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import polars as pl
 from scoring.corpus import MENTION_SCHEMA
 from scoring.embeddings import load_encoder
 from scoring.mentions import vocabulary as v
-from scoring.mentions.candidates import MATCHES, find_candidates, trait
+from scoring.mentions.candidates import MATCHES, Match, find_candidates, trait
 from scoring.mentions.context import Context
 from scoring.mentions.cooccurrence import Links, count_pairs, positions_in
 from scoring.mentions.definitions import apply_definitions
@@ -17,8 +18,10 @@ from scoring.mentions.dictionary import Dictionary
 from scoring.mentions.disambiguation import PASSAGE, edit_scores, subgraph_scores, winners
 from scoring.mentions.layout import SECTION_NAMES, Layout, read_layout
 from scoring.mentions.meaning import MeaningIndex
+from scoring.mentions.names import codes_under
 from scoring.mentions.options import Corrections, MentionOptions
 from scoring.mentions.rules import STANDING, BodyParts, judge_names, judge_overlaps, remove
+from scoring.mentions.rulings import QUALIFIERS, Ruling, apply_rulings
 from scoring.mentions.tokens import Tokens, tokenize
 from scoring.progress import Progress, silent
 from scoring.terminology import Terminology
@@ -61,10 +64,11 @@ class Finder:
         self._body_parts = BodyParts.of(self._labels)
         self._unreliable = [at for at, match in enumerate(MATCHES) if match in corrections.stop_matches]
 
-    def scan(self, notes: pl.DataFrame) -> Scan:
-        """The first pass, over notes with `note_id` and `text`."""
+    def scan(self, notes: pl.DataFrame, rulings: Mapping[str, Sequence[Ruling]] | None = None) -> Scan:
+        """The first pass, over notes with `note_id` and `text`. `rulings` are by note id."""
         tokens, layout = self._read(notes["text"])
-        rows = self._placed(self._search(tokens, layout).filter(STANDING), notes["note_id"], tokens, layout)
+        found = self._search(tokens, layout, [rulings.get(note, ()) for note in notes["note_id"]] if rulings else [])
+        rows = self._placed(found.filter(STANDING), notes["note_id"], tokens, layout)
         opens = _changes("note", "mention")
         unambiguous = rows.select(
             "note", "concept", sure=opens & opens.shift(-1, fill_value=True) & (_col("doubt") == 0)
@@ -101,10 +105,10 @@ class Finder:
         chosen = winners(mention, subgraph, edit, method or self.options.disambiguation)
         return candidates.with_columns(ed=edit, ds=subgraph, supported=supported, chosen=chosen & supported)
 
-    def explain(self, text: str, links: Links | None = None) -> pl.DataFrame:
+    def explain(self, text: str, links: Links | None = None, rulings: Sequence[Ruling] = ()) -> pl.DataFrame:
         """Every candidate of every span in one note, with how it matched, its scores and its fate."""
         tokens, layout = self._read(pl.Series([text]))
-        found, note = self._search(tokens, layout), pl.Series([""])
+        found, note = self._search(tokens, layout, [rulings]), pl.Series([""])
         standing = self._score(
             self._placed(found.filter(STANDING), note, tokens, layout), links or self._terminology_links
         )
@@ -118,7 +122,7 @@ class Finder:
             *MENTION_SCHEMA.names(),
             *self.terminology.concepts.select("label", "group", "source")[rows["concept"]],
             mention=_changes("start", "end").cum_sum().cast(pl.Int32) - 1,
-            name=self._dictionary.entries["name"].gather(rows["entry"]),
+            name=self._dictionary.entries["name"].gather(rows["entry"]).fill_null(rows["text"]),
             match="match",
             ed=edit_scores(rows["text"], self._labels.gather(rows["concept"])),
             ds=_col("ds").fill_nan(None),
@@ -130,18 +134,24 @@ class Finder:
     def _terminology_links(self) -> Links:
         return self.links()
 
+    @cached_property
+    def _sought(self) -> pl.DataFrame:
+        return codes_under(self.terminology, self.options.roots)
+
     def _read(self, texts: pl.Series) -> tuple[Tokens, Layout]:
         tokens = tokenize(texts, self._dictionary.vocabulary)
         return tokens, read_layout(tokens)
 
-    def _search(self, tokens: Tokens, layout: Layout) -> pl.DataFrame:
+    def _search(self, tokens: Tokens, layout: Layout, rulings: Sequence[Sequence[Ruling]]) -> pl.DataFrame:
         paper = self.options.paper
         rows = find_candidates(tokens, layout, self._dictionary, paper)
         rows = judge_names(rows, self._body_parts, self._unreliable, paper)
         if not paper:
             rows = apply_definitions(rows, tokens, layout)
         rows = judge_overlaps(rows, self.options.nested)
-        return self._meanings.extend(rows, tokens, layout) if self._meanings else rows
+        if self._meanings:
+            rows = self._meanings.extend(rows, tokens, layout)
+        return apply_rulings(rows, rulings, tokens, self._sought) if any(rulings) else rows
 
     def _placed(self, rows: pl.DataFrame, note_ids: pl.Series, tokens: Tokens, layout: Layout) -> pl.DataFrame:
         """Candidates in reading order, with their offsets, text and context."""
@@ -149,7 +159,11 @@ class Finder:
         rows = rows.filter(_changes("first", "last", "mask", "slot", "concept"))
         first, last = rows["first"].to_numpy(), rows["last"].to_numpy()
         note, sentence = tokens.text[first], layout.sentence[first]
-        attributes = Context(tokens, layout).attributes(first, last)
+        context = {
+            name: pl.lit(pl.Series(flags)) for name, flags in Context(tokens, layout).attributes(first, last).items()
+        }
+        context["negated"] |= _col("negated") | trait(v.DENIED)
+        ruled = _col("match") == Match.CORRECTION
         mention = rows.select(_changes("first", "last", "mask", "slot").cum_sum()).to_series().to_numpy()
         return rows.with_columns(
             note=note,
@@ -158,9 +172,7 @@ class Finder:
             end=tokens.end(last),
             text=pl.Series(tokens.phrases(first, last), dtype=pl.String),
             code=self._codes.gather(rows["concept"]),
-            negated=_col("negated") | trait(v.DENIED) | pl.Series(attributes["negated"]),
-            uncertain=attributes["uncertain"],
-            family=attributes["family"],
+            **{name: pl.when(ruled).then(name).otherwise(context[name]) for name in QUALIFIERS},
             match=pl.Series(MATCHES).gather(rows["match"]),
             section=SECTION_NAMES.gather(layout.section[first]),
             sentence_start=tokens.start(layout.sentence_bounds[sentence]),

@@ -9,7 +9,7 @@ import polars as pl
 
 from scoring.mentions import vocabulary as v
 from scoring.mentions.arrays import Flags, Indices, latest, ranges, running
-from scoring.mentions.tokens import Tokens
+from scoring.mentions.tokens import Tokens, tokenize
 from scoring.mentions.wordlists import read_list
 
 LONGEST_HEADING = 7  # tokens
@@ -142,3 +142,11 @@ def read_layout(tokens: Tokens) -> Layout:
         section=_spread(tokens, first[section != _KEEP], section[section != _KEEP], tokens.opens_text),
         site=_spread(tokens, first[known | has_colon], site[known | has_colon], leaves_site),
     )
+
+
+def read_sections(text: str) -> dict[int, str]:
+    """Each section's name, by the offset at which it begins."""
+    tokens = tokenize(pl.Series([text]), v.Vocabulary())
+    section = read_layout(tokens).section
+    first = np.flatnonzero(np.diff(section, prepend=0))
+    return dict(zip(tokens.start(first).tolist(), SECTION_NAMES.gather(section[first]), strict=True))

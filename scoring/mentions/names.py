@@ -44,6 +44,12 @@ def sought(terminology: Terminology, roots: tuple[str, ...]) -> pl.DataFrame:
     return terminology.concepts.with_columns(concept=np.arange(len(terminology), dtype=np.int32)).filter(scope)
 
 
+def codes_under(terminology: Terminology, roots: tuple[str, ...]) -> pl.DataFrame:
+    """The `code` and `concept` of all that a correction may name."""
+    concepts = terminology.concepts.select("code", concept=pl.int_range(pl.len(), dtype=pl.Int32))
+    return concepts.filter(terminology.scope(roots))
+
+
 def release_names(concepts: pl.DataFrame) -> pl.DataFrame:
     """`concept`, `name` as the release has it, `text` to look for, `origin` and `negated`."""
     fields = {

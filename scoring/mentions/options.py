@@ -10,10 +10,8 @@ from scoring.mentions.wordlists import read_list
 PIPELINES = ("default", "paper")
 DISAMBIGUATIONS = ("DS+ED", "DS", "ED")
 
-
-_IGNORED = {word for kind, words in read_list("classes") if kind in {"article", "preposition"} for word in words} - {
-    "a"
-}
+_CLASSES = dict(read_list("classes"))
+_IGNORED = {*_CLASSES["article"], *_CLASSES["preposition"]} - {"a"}  # which may be a letter, as in "hepatitis a"
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from scoring.mentions.names import Doubt, Origin
 
 RULES = {
     "stop phrase": "This phrase is marked as never a mention.",
+    "corrected": "A researcher corrected this mention, in this note alone.",
     "unreliable match": "In the labelled notes, matches of this kind were mostly wrong.",
     "heading": "The phrase is a section’s heading.",
     "vague": "Alone, this word is too vague or too common to be a mention.",

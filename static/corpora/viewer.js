@@ -1,6 +1,6 @@
 // Moves between a note's mentions and shows their candidates. Only the server cuts text by offsets.
 import { bindKeys } from "../app.js";
-import { askMeaning, saveCorrection } from "./correction.js";
+import { askMeaning } from "./correction.js";
 
 const viewer = document.getElementById("viewer");
 const spans = JSON.parse(document.getElementById("span-data").textContent);
@@ -39,15 +39,15 @@ function candidateItem(span, candidate) {
     rule: rule ? `${rule[0].toUpperCase()}${rule.slice(1)}. ${candidate.reason}` : "",
   };
   const item = filled("candidate-template", values, {
-    choose: !chosen && (() => saveCorrection({ phrase: span.text, code })),
+    choose: !chosen && (() => askMeaning(span, { candidate })),
   });
   item.querySelector("a").href = `${viewer.dataset.concepts}${encodeURIComponent(code)}/`;
   item.querySelector(".badge").classList.toggle("success", chosen);
   return item;
 }
 
-const correct = (span) => askMeaning(span.text);
-const never = (span) => askMeaning(span.text, { never: true });
+const correct = (span) => askMeaning(span, { candidate: span.candidates.find(({ chosen }) => chosen) });
+const never = (span) => askMeaning(span, { never: true });
 
 function spanSection(span) {
   const section = filled("span-template", span, { correct: () => correct(span), never: () => never(span) });
@@ -84,10 +84,20 @@ function show(view) {
   if (current) select(markNear(Number(current.dataset.start)));
 }
 
+/** Counted from the mark before it, whose offset the server gave. */
+function offsetOf(range) {
+  const mark = marks().findLast((other) => range.comparePoint(other, 0) < 0);
+  const lead = new Range();
+  lead.setStart(mark ?? shownText(), 0);
+  lead.setEnd(range.startContainer, range.startOffset);
+  return Number(mark?.dataset.start ?? 0) + [...lead.toString()].length;
+}
+
 function addMention() {
   const selection = getSelection();
   const inNote = [selection.anchorNode, selection.focusNode].every((node) => shownText().contains(node));
-  askMeaning(inNote ? selection.toString() : "");
+  const typed = { text: "", start: Number(current?.dataset.start ?? 0) };
+  askMeaning(inNote ? { text: selection.toString(), start: offsetOf(selection.getRangeAt(0)) } : typed);
 }
 
 viewer.addEventListener("click", ({ target }) => {

@@ -76,7 +76,7 @@ class Explanations(ResearcherViewSet):
 
 
 class Corrections(mixins.DestroyModelMixin, ResearcherViewSet):
-    """The aliases and stop phrases that the project's next runs will use."""
+    """The aliases, stop phrases and corrected mentions that the project's next runs will use."""
 
     queryset = Correction.objects.none()
     serializer_class = outputs.CorrectionSerializer
@@ -91,7 +91,7 @@ class Corrections(mixins.DestroyModelMixin, ResearcherViewSet):
 
     @extend_schema(request=inputs.NewCorrectionSerializer)
     def create(self, request: Request, **kwargs: Any) -> Response:
-        """This replaces any earlier correction of the same phrase."""
+        """This replaces any earlier correction of the same phrase, or of the same mention."""
         given = validated(inputs.NewCorrectionSerializer, request.data, context={"project": self.member.project})
         return Response(self.serializer_class(lists.correction_row(corrections.add(self.member, **given))).data, 201)
 

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers as s
 
 from annotations.corpora import finders
+from annotations.corpora.corrections import Mention
 from annotations.corpora.models import MAX_PHRASE_LENGTH, Cooccurrence, Corpus
 from annotations.corpora.reading import MAX_PASTED
 from annotations.projects.api.base import id_field
@@ -66,6 +67,16 @@ class PastedNoteSerializer(_Settings):
     text = s.CharField(max_length=MAX_PASTED, trim_whitespace=False)
 
 
+class CorrectedMentionSerializer(s.Serializer[Any]):
+    note = id_field(help_text="Its number in the corpus.")
+    start = s.IntegerField(min_value=0, default=0, help_text="The occurrence that begins nearest to this is meant.")
+    uncertain = s.BooleanField(default=False)
+    family = s.BooleanField(default=False)
+
+    def validate(self, given: dict[str, Any]) -> Mention:
+        return Mention(**given)
+
+
 class NewCorrectionSerializer(s.Serializer[Any]):
     phrase = s.CharField(max_length=MAX_PHRASE_LENGTH)
     code = s.CharField(max_length=MAX_CODE_LENGTH, default="", allow_blank=True, help_text="Empty for a stop phrase.")
@@ -77,6 +88,7 @@ class NewCorrectionSerializer(s.Serializer[Any]):
         required=False,
         help_text="Where the phrase is from. It is deleted with those notes.",
     )
+    mention = CorrectedMentionSerializer(required=False, help_text="Correct one mention alone. It needs `corpus`.")
 
 
 class NoteSearchSerializer(s.Serializer[Any]):

@@ -43,7 +43,12 @@ class CorrectionSerializer(s.Serializer[Any]):
     code = s.CharField(help_text="Empty for a stop phrase.")
     label = s.CharField()  # type: ignore[assignment]
     negated = s.BooleanField()
+    uncertain = s.BooleanField()
+    family = s.BooleanField()
     corpus = s.IntegerField(allow_null=True)
+    note = s.IntegerField(allow_null=True, help_text="With `start` and `end`, the one mention that it is confined to.")
+    start = s.IntegerField(allow_null=True)
+    end = s.IntegerField(allow_null=True)
     user = s.CharField()
     created = s.DateTimeField()
 

@@ -34,6 +34,29 @@ def test_corrections_change_the_next_run_which_records_them(make_corpus, find, r
     assert "quillbrook" not in str(list(AuditEvent.objects.values())).lower()
 
 
+def test_one_mention_is_corrected_alone(make_corpus, find, release, client, url, ckd):
+    text = "😀 Edema.\r\nNo edema.\r\nEdema."
+    corpus, other = make_corpus([text, text]), make_corpus([text, text])
+    untouched, edema = find(other, release), samples.code_of("Edema")
+    given = {"release": release.pk, "corpus": corpus.pk, "phrase": "edema"}
+
+    def correct(code, **mention):
+        return client.post(url("api:correction-list"), given | {"code": code, "mention": mention})
+
+    correct(edema, note=2, start=12)
+    assert correct(ckd, note=2, start=12, uncertain=True).json()["start"] == 13
+    correct("", note=2, start=20)
+    first, second = find(corpus, release).mentions([0]).partition_by("note_id")
+    assert first["code"].to_list() == [edema] * 3
+    assert second.select("code", "negated", "uncertain").rows() == [(edema, False, False), (ckd, False, True)]
+    assert find(other, release) == untouched
+    assert client.get(url("corpora:corrections")).text.count("One mention") == 2
+
+    assert "which of its notes" in correct(ckd, note=3).json()["message"]
+    given["phrase"] = "dema"
+    assert "not in this note" in correct(ckd, note=1).json()["message"]
+
+
 def test_the_latest_word_on_a_phrase_wins(researcher, project, release, ckd):
     def in_force():
         combined = corrections.combined(corrections.for_release(project, release))

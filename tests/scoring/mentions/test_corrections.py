@@ -3,7 +3,7 @@ import json
 import polars as pl
 import pytest
 
-from scoring.mentions import Alias, Corrections, Finder, MentionOptions, learn
+from scoring.mentions import Alias, Corrections, Finder, MentionOptions, Ruling, learn
 
 
 def labelled(notes, *labels):
@@ -108,3 +108,29 @@ def test_one_error_stops_a_phrase_only_where_labels_are_consistent(
     labels = labelled(notes, *((0, name, name) for name in ["Fever", *([] if consistent else signs)]))
     corrections = learn(terminology, MentionOptions(), notes, labels)
     assert codes("Cough.", terminology=terminology, corrections=corrections) == expected
+
+
+@pytest.mark.parametrize(
+    ("ruling", "expected"),
+    [
+        (Ruling(3, 8), [("pain", "Pain"), ("fever", "Fever")]),
+        (Ruling(3, 8, "Cough"), [("fever", "Cough"), ("pain", "Pain"), ("fever", "Fever")]),
+        (Ruling(10, 18, "Asthma"), [("fever", "Fever"), ("Bad pain", "Asthma"), ("fever", "Fever")]),
+        (Ruling(3, 8, "Not in the release"), [("fever", "Fever"), ("pain", "Pain"), ("fever", "Fever")]),
+    ],
+)
+def test_a_ruling_changes_one_mention_of_one_note(finder, as_notes, ruling, expected):
+    text = "No fever. Bad pain and fever."
+    found = finder.choose(finder.scan(as_notes(text, text), {"n1": [ruling]}).candidates, finder.links())
+    untouched, ruled = found.partition_by("note_id")
+    assert untouched["code"].to_list() == ["Fever", "Pain", "Fever"]
+    assert ruled.select("text", "code").rows() == expected
+    assert finder.explain(text, rulings=[ruling]).filter("chosen").select("text", "code").rows() == expected
+
+
+def test_a_ruling_overrules_the_context(finder):
+    explained = finder.explain("No fever.", rulings=[Ruling(3, 8, "Fever", family=True)])
+    assert explained.select("negated", "family", "removed_by").rows() == [
+        (False, True, None),
+        (True, False, "corrected"),
+    ]

@@ -132,11 +132,11 @@ def test_snomed_naming_habits_are_understood(codes):
 
 def test_the_embedding_pass_finds_what_the_dictionary_misses(encoder, make_terminology):
     terminology = make_terminology("Difficulty swallowing | Fever")
-    text = "Fever, trouble swallowing, and a new car."
+    text = "Fever, problems swallowing, and a new car."
     assert Finder(terminology).explain(text)["code"].to_list() == ["Fever"]
     found = Finder(terminology, MentionOptions(embeddings=True)).explain(text).filter("chosen")
     assert found.select("text", "code", "match").rows()[1:] == [
-        ("trouble swallowing", "Difficulty swallowing", "meaning")
+        ("problems swallowing", "Difficulty swallowing", "meaning")
     ]
 
 
