@@ -7,6 +7,7 @@ import polars as pl
 
 from benchmarks import mapping_data, mapping_fit
 from benchmarks.mapping_data import HALVES, Task
+from scoring.mapping import linking as linking_route
 from scoring.mapping import ranking, texts
 from scoring.mapping.options import Feedback, MapOptions
 from scoring.mapping.paper import VERSION, similarities
@@ -104,7 +105,14 @@ def matching(notes: list[str]) -> Iterator[str]:
     yield from (line(task.name, rows) for task, rows in zip(tasks, results, strict=True))
     anatomy = tasks[0]
     unseen = mapping_fit.fit_model(tasks[1:], mapping_fit.MATCHING, ours)
-    yield line(f"{anatomy.name}, fitted on HPO alone", marked(anatomy, ours, dict.fromkeys(HALVES, unseen)))
+    rows = marked(anatomy, ours, dict.fromkeys(HALVES, unseen))
+    yield line(f"{anatomy.name}, fitted without its links", rows)
+    yield from (line(f"… the {half} half", rows.filter(half=half)) for half in HALVES)
+    phrases = mapping_data.exam_phrases()
+    yield line(phrases.name, marked(phrases, ours, models))
+    with patch.object(linking_route, "applies", lambda target: False):
+        for task in (mapping_data.mds(), mapping_data.bare_mds()):
+            yield line(f"{task.name}, as if it were any other target", marked(task, ours, models))
     yield line(f"{anatomy.name}, lexical", marked(anatomy, lexical, crossed(tasks, mapping_fit.MATCHING, lexical)))
     yield line(f"{anatomy.name}, paper", marked(anatomy, MapOptions(method="paper"), models))
     notes.append(f"Confidence against the share right, terms: {calibration(pl.concat(results))}")

@@ -1,6 +1,7 @@
 """The labelled tasks on which the default ranker is fitted and measured."""
 
 import os
+import random
 import sys
 import zlib
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import polars as pl
 from scoring.io.terminologies import load_terminology
 from scoring.mapping.families import chosen, family_numbers
 from scoring.mapping.options import Feedback
-from scoring.terminology import Concept, Terminology
+from scoring.terminology import Concept, Edge, Terminology
 
 HALVES = ("development", "test")  # errors are read on the first only
 
@@ -133,9 +134,62 @@ def local_codes() -> Task:
     return Task("HPO labels alone to SNOMED CT", source, task.target, labels)
 
 
+def drawn_twice(name: str, file: str, roots: list[str]) -> Task:
+    """Two terminologies drawn at random from one, so that every equivalent is known and nobody has to label it.
+
+    Each has 70% of the concepts and 80% of the is-a edges between them. A concept goes by one of its names and a
+    quarter of the others, and is defined on one side at most. Acronyms are left out: here they would never mislead.
+    """
+    whole, chance = release(file), random.Random(0)
+    rows = whole.concepts.filter(whole.scope(roots)).select("code", "label", "synonyms", "definitions").rows()
+    edges = whole.edges.filter(kind="is_a").select("source", "target").rows()
+    defined_on = {code: chance.choice("abcd") for code, *_ in rows}
+
+    def draw(side: str) -> tuple[dict[str, str], Terminology]:
+        codes, concepts = {}, []
+        for code, label, synonyms, definitions in rows:
+            if chance.random() < 0.7:
+                names = [label, *(name for name in synonyms if not name.isupper())]
+                chance.shuffle(names)
+                codes[code] = side + code.replace(":", "")
+                others = [name for name in names[1:] if chance.random() < 0.25]
+                defined = definitions if defined_on[code] == side else []
+                concepts.append(Concept(codes[code], names[0], synonyms=others, definitions=defined))
+        kept = [Edge(codes[a], codes[b]) for a, b in edges if a in codes and b in codes and chance.random() < 0.8]
+        return codes, Terminology.of(concepts, kept)
+
+    (ours, source), (theirs, target) = draw("a"), draw("b")
+    links = {"source_code": list(ours.values()), "target_code": [theirs.get(code) for code in ours]}
+    return labelled(name, source, target, pl.DataFrame(links).with_columns(no_map_reason=pl.lit("")))
+
+
+def exam_phrases() -> Task:
+    """Findings as clinicians wrote them: a flat list that says one thing in many ways. No weights are fitted on it."""
+    target, codes = release("hpo-2025.obo.gz"), {}
+    lines = (reference_data() / "gold" / "physical-exams.pubtator").read_text(encoding="utf-8").splitlines()
+    for _, _, _, text, kind, code in (cells for line in lines if len(cells := line.split("\t")) == 6):
+        if kind == "Present" and code in target and len(text) < 45:
+            codes.setdefault(text.lower(), code)
+    phrases = [Concept(f"{number:05}", text) for number, text in enumerate(codes)]
+    links = {"source_code": [phrase.code for phrase in phrases], "target_code": list(codes.values())}
+    return labelled(
+        "Exam phrases to HPO",
+        Terminology.of(phrases),
+        target,
+        pl.DataFrame(links).with_columns(no_map_reason=pl.lit("")),
+    )
+
+
 def linking_tasks() -> list[Task]:
     return [mds(), bare_mds(), written_items()]
 
 
 def matching_tasks() -> list[Task]:
-    return [anatomy(), hpo_to_snomed(), local_codes()]
+    heart_nerves_and_gut = ["HP:0001626", "HP:0000707", "HP:0025031"]
+    return [
+        anatomy(),
+        hpo_to_snomed(),
+        local_codes(),
+        drawn_twice("HPO drawn twice", "hpo-2025.obo.gz", heart_nerves_and_gut),
+        drawn_twice("SNOMED CT findings drawn twice", "snomed-2015-subset.zip", ["404684003"]),
+    ]

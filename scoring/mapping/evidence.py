@@ -1,13 +1,33 @@
 """All that is known about candidate pairs before anyone decides. It is the expensive part, so it is kept on disk."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from scoring.embeddings import Vectors
+from scoring.mapping.vectors import Embed
+from scoring.progress import Progress
+from scoring.terminology import Terminology
+
+FAINT = 0.3  # the nearness below which a reason admits that two texts are hardly alike
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A search for the best `candidates` of each of `items`, among the target's `allowed` concepts."""
+
+    source: Terminology
+    items: pl.DataFrame  # rows of the source's concepts
+    target: Terminology
+    allowed: NDArray[np.bool_]
+    candidates: int
+    embed: Embed
+    progress: Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +47,17 @@ class Evidence:
         self.pairs.write_parquet(folder / "pairs.parquet")
         self.items.write_parquet(folder / "items.parquet")
         np.save(folder / "vectors.npy", self.vectors)
+
+
+@dataclass(frozen=True)
+class Route:
+    """A way to gather evidence. `confident` rows have at least `confident_from`, and `confident_mean` together."""
+
+    name: str  # of its weights
+    compare: Callable[[Search], Evidence]
+    candidates: int
+    confident_from: float
+    confident_mean: float
 
 
 def lead(score: str, among: str) -> pl.Expr:

@@ -12,7 +12,7 @@ _CLAUSE_BREAK = re.compile(r"(?i)[,;/?]|\b(?:or|and|such as|like|including|becau
 SHARED_SENTENCE = 4  # a sentence under this many topics is an instruction
 
 
-def _own_wording(wordings: pl.Series, topic: list[str]) -> list[str]:
+def own_wording(wordings: pl.Series, topic: list[str]) -> list[str]:
     """Each wording without the sentences that it shares with other topics, such as coding instructions."""
     split = pl.col("text").str.replace_all(r"([.?]\"?) +([A-Z\-])", "$1\n$2").str.split("\n")
     sentences = pl.DataFrame({"text": wordings, "topic": topic}).with_row_index().with_columns(split)
@@ -43,7 +43,7 @@ def views(items: pl.DataFrame, vocabulary: pl.Series) -> pl.DataFrame:
     expand = texts.expander(vocabulary, plain["wording"])
     parts = topics([expand(label) for label in plain["label"]])
     topic = [": ".join(pieces) for pieces in parts]
-    wording = zip(topic, _own_wording(plain["wording"], topic), strict=True)
+    wording = zip(topic, own_wording(plain["wording"], topic), strict=True)
     return pl.DataFrame(
         {
             "topic": topic,

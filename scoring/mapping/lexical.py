@@ -61,6 +61,11 @@ class WordIndex:
         self._soft = Matrix(reached.minimum(1).multiply(self.weights))
         self._postings = self.passages.T.tocsr()
 
+    def marks(self, texts: pl.Series) -> Matrix:
+        """Which stems of the vocabulary each of some further texts has."""
+        found = stems(texts).filter(pl.col("stem").is_in(self.vocabulary.implode()))
+        return _incidence(found["text"], found["stem"], self.vocabulary, len(texts))
+
     def overlap(self, rows: slice | NDArray[np.integer]) -> Matrix:
         """The summed squared weights of the stems that these queries share with each passage."""
         return Matrix(self._soft[rows] @ self._postings)

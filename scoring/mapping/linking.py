@@ -2,29 +2,20 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from scoring.mapping import texts
-from scoring.mapping.evidence import Evidence
+from scoring.mapping.evidence import FAINT, Evidence, Route, Search
 from scoring.mapping.items import views
 from scoring.mapping.lexical import Scores, WordIndex
 from scoring.mapping.vectors import Embed, unit
 from scoring.mapping.words import word_list
-from scoring.progress import Progress
 from scoring.terminology import Terminology
 from scoring.terminology.hierarchy import Positions
 
-CANDIDATES = 60
-CONFIDENT_FROM, CONFIDENT_MEAN = 0.88, 0.92  # siblings err together, so sure rows cannot carry doubtful ones
 BLOCK = 256
+CATCH_ALL = r"(?i)\bnone of (the )?(above|these)\b"  # the last box of a checklist, which has no topic of its own
 INDEPENDENT = ("detail", "wording", "centre", "branch", "topic_words", "phrase")  # whose agreement is a signal
-TRUST = {
-    "everyday term": 0.97,
-    "related name": 0.95,
-    "inclusion": 0.95,
-    "definition": 0.95,
-    "example": 0.9,
-}  # a name has 1
+TRUST = {"everyday term": 0.97, "related name": 0.95, "inclusion": 0.95, "definition": 0.95, "example": 0.9}
 
 
 def applies(target: Terminology) -> bool:
@@ -127,44 +118,39 @@ def _doubts(comparison: Comparison, embed: Embed) -> pl.DataFrame:
     centres = {f"{reason}_centre": topic @ unit(typical[reason].mean(axis=0)[None])[0] for reason in ("hc", "nc")}
     # Instruments keep like items together, so a list of diagnoses shows in an item's neighbours too.
     around = pl.col("hc_centre").rolling_mean(9, center=True, min_samples=1).over(comparison.views["section"])
+    catch_all = comparison.views["topic"].str.contains(CATCH_ALL)
     return pl.DataFrame({"unlinkable_example": nearest.max(axis=0), **centres}).with_columns(
         hc_centre_around=around,
         hc_heading=((headed["hc"] - 0.5) / 0.2).clip(0, 1),
+        catch_all=catch_all,
         remote=True,
-        reason=pl.when(pl.col("unlinkable_example") < 0.35).then(pl.lit("nc")).otherwise(likeliest),
+        reason=pl.when((pl.col("unlinkable_example") < 0.35) | catch_all).then(pl.lit("nc")).otherwise(likeliest),
     )
 
 
 def _why() -> pl.Expr:
     verb = (
         pl.when(pl.col("nearness") >= 0.75).then(pl.lit("Matches"))
-        .when(pl.col("nearness") >= 0.3).then(pl.lit("Resembles"))
+        .when(pl.col("nearness") >= FAINT).then(pl.lit("Resembles"))
         .otherwise(pl.lit("Is only faintly like"))
     )  # fmt: skip
     return pl.format("{} the {} “{}”", verb, pl.col("kind").replace("label", "title"), texts.shortened(pl.col("text")))
 
 
-def compare(
-    source: Terminology,
-    items: pl.DataFrame,
-    target: Terminology,
-    allowed: NDArray[np.bool_],
-    candidates: int,
-    embed: Embed,
-    progress: Progress,
-) -> Evidence:
-    """Every item is scored against every category, and its best `candidates` are kept."""
-    categories = Categories(target, embed)
-    comparison, usable, frames = Comparison(items, categories, embed), np.flatnonzero(allowed), []
+def compare(search: Search) -> Evidence:
+    """Every item is scored against every category, and its best are kept."""
+    items, embed = search.items, search.embed
+    categories = Categories(search.target, embed)
+    comparison, usable, frames = Comparison(items, categories, embed), np.flatnonzero(search.allowed), []
     for start in range(0, len(items), BLOCK):
-        progress("Comparing items with categories", start / len(items))
+        search.progress("Comparing items with categories", start / len(items))
         rows = np.arange(start, min(start + BLOCK, len(items)))
         found, nearness = comparison.signals(rows)
         rough = np.float32(0.3) * (found["topic"] + found["wording"] + found["centre"])
         rough += 0.1 * (found["part"] + found["topic_words"] + found["wording_words"])
         found |= categories.relatives(rough)
         rough += 0.08 * categories.traits["everyday"].to_numpy()
-        kept = usable[np.argsort(-rough[:, usable], axis=1, kind="stable")[:, :candidates]]
+        kept = usable[np.argsort(-rough[:, usable], axis=1, kind="stable")[:, : search.candidates]]
         quoted = categories.best_texts(nearness, kept)
         columns = {name: np.take_along_axis(values, kept, 1).ravel() for name, values in found.items()}
         pairs = pl.DataFrame({"item": rows.repeat(kept.shape[1]), "target": kept.ravel(), **columns})
@@ -175,3 +161,7 @@ def compare(
     leads = (pl.col(name) == pl.col(name).max().over("item") for name in INDEPENDENT)
     pairs = pl.concat(frames).with_columns(agreement=pl.mean_horizontal(leads))
     return Evidence(pairs, _doubts(comparison, embed), comparison.whole)
+
+
+# Siblings err together, so sure rows cannot carry doubtful ones.
+ROUTE = Route("linking", compare, candidates=60, confident_from=0.88, confident_mean=0.92)

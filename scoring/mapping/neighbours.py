@@ -2,8 +2,6 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
-from scipy import sparse
 
 from scoring.mapping.lexical import Matrix, Scores
 from scoring.terminology import EdgeKind, Terminology
@@ -26,15 +24,14 @@ def row_products(left: Matrix, left_rows: Positions, right: Matrix, right_rows: 
     return np.concatenate([left[left_rows[b]].multiply(right[right_rows[b]]).sum(axis=1) for b in blocks])
 
 
-def support(
-    source_above: Matrix, target_above: Matrix, items: Positions, targets: Positions, anchored: NDArray[np.bool_]
-) -> dict[str, Scores]:
+def support(source_above: Matrix, target_above: Matrix, pairs: pl.DataFrame) -> dict[str, Scores]:
     """For each pair, whether the item's relatives are anchored to the target's relatives, or only elsewhere.
 
-    The matrices are square, and `anchored` marks the pairs that are near certain.
+    The matrices are square, and the `anchored` pairs are those that are near certain.
     """
+    items, targets, anchored = (pairs[name].to_numpy() for name in ("item", "target", "anchored"))
     shape = (source_above.shape[0], target_above.shape[0])
-    anchors = sparse.csr_array((np.ones(anchored.sum(), np.float32), (items[anchored], targets[anchored])), shape)
+    anchors = Matrix((np.ones(anchored.sum(), np.float32), (items[anchored], targets[anchored])), shape)
     found = {}
     directions = {"above": (source_above, target_above), "below": (source_above.T.tocsr(), target_above.T.tocsr())}
     for name, (ours, theirs) in directions.items():

@@ -5,14 +5,13 @@ from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from types import ModuleType
 
 import polars as pl
 
 from scoring.cache import derived, fingerprint
 from scoring.embeddings import load_encoder
 from scoring.mapping import linking, matching
-from scoring.mapping.evidence import Evidence, lead
+from scoring.mapping.evidence import Evidence, Route, Search, lead
 from scoring.mapping.families import chosen, family_numbers
 from scoring.mapping.learning import Decisions
 from scoring.mapping.options import Feedback, MapOptions
@@ -23,21 +22,20 @@ from scoring.terminology import Terminology
 
 Weights = dict[str, dict[str, float]]  # by stage, then by signal
 
-VERSION = 9
+VERSION = 13
 RESIDUAL_PENALTY = 3.0
 NO_TARGET = 0.5
 WORTH_A_LOOK = 0.3  # an item with a suggestion this likely is not said to have no target
 TAUGHT = 0.25  # the likeness from which a decided item is named as the reason
 
 
-def _task(target: Terminology) -> ModuleType:
+def _route(target: Terminology) -> Route:
     """Linking an item to a category and matching a term with its synonym rest on different evidence."""
-    return linking if linking.applies(target) else matching
+    return linking.ROUTE if linking.applies(target) else matching.ROUTE
 
 
 def model_name(target: Terminology, options: MapOptions) -> str:
-    task = _task(target).__name__.rpartition(".")[2]
-    return f"{task}, lexical" if options.lexical else task
+    return _route(target).name + (", lexical" if options.lexical else "")
 
 
 @cache
@@ -50,19 +48,19 @@ def fitted_weights(model: str) -> Weights:
 def gather(
     source: Terminology, items: pl.DataFrame, target: Terminology, options: MapOptions, progress: Progress
 ) -> Evidence:
-    task = _task(target)
-    candidates = max(task.CANDIDATES, options.top + 10)  # some are spare, to follow rejected ones
+    route = _route(target)
+    candidates = max(route.candidates, options.top + 10)  # some are spare, to follow rejected ones
 
     def build(folder: Path) -> None:
         allowed = target.scope()
         specific = allowed & ~target.concepts["residual"].to_numpy()
         allowed = allowed if options.residuals or not specific.any() else specific
-        found = task.compare(source, items, target, allowed, candidates, embedder(options, progress), progress)
+        found = route.compare(Search(source, items, target, allowed, candidates, embedder(options, progress), progress))
         described = found.items.with_columns(items["code"], items["section"], family_numbers(items))
         replace(found, items=described).save(folder)
 
     encoder = "" if options.lexical else load_encoder(options.model).identity
-    method = (VERSION, task.__name__, encoder, options.residuals, candidates, fingerprint(*map(word_list, WORD_LISTS)))
+    method = (VERSION, route.name, encoder, options.residuals, candidates, fingerprint(*map(word_list, WORD_LISTS)))
     return Evidence.load(
         derived("evidence", (method, source.checksum, items["code"].to_list(), target.checksum), build)
     )
@@ -150,14 +148,14 @@ def judge(evidence: Evidence, target: Terminology, feedback: Feedback, weights: 
         pl.col("remote") & (pl.col("unlinkable") > NO_TARGET) & (pl.col("confidence").max().over("item") < WORTH_A_LOOK)
     )
     pairs = pairs.with_columns(confidence=confidence * ~no_map).with_columns(no_target=no_map | (hopeless & undecided))
-    task, open_confidence = _task(target), pairs.select(pl.col("confidence") * undecided).to_series()
+    route, open_confidence = _route(target), pairs.select(pl.col("confidence") * undecided).to_series()
     return pairs.select(
         "score",
         "confidence",
         "no_target",
         source_code="code",
         target_code=target.concepts["code"].gather(pairs["target"]),
-        confident=confident(open_confidence, task.CONFIDENT_FROM, task.CONFIDENT_MEAN),
+        confident=confident(open_confidence, route.confident_from, route.confident_mean),
         why=_why(),
         no_target_reason=pl.when(pl.col("no_target") & linking.applies(target)).then("reason").otherwise(pl.lit("")),
     )

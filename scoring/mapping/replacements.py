@@ -2,17 +2,22 @@
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from scoring.mapping.families import chosen, topics
+from scoring.mapping.families import chosen
+from scoring.mapping.items import views
+from scoring.mapping.lexical import WordIndex
 from scoring.mapping.words import Expander
 from scoring.terminology import EdgeKind, Terminology
 
 _OFFERED = 3
-_LEAST_SIMILARITY, _LEAST_FOR_A_NEW_ITEM = 0.5, 0.4
+_LEAST_SIMILARITY, _LEAST_FOR_AN_ITEM = 0.5, 0.3
+_SAME_TOPIC = 0.9
+_NEIGHBOUR = 0.55  # the share of its score that an item keeps if it stood beside the retired one
+_NEARLY = 0.65  # of the best score, below which an item is not worth offering beside it
 
 
 @dataclass(frozen=True)
@@ -36,31 +41,63 @@ def find_replacements(
 
     labels = dict(new.concepts.filter("active").select("code", "label").iter_rows())
     found = {code: _follow(code, successors, labels) for code in retired}
-    orphans = {code: old[code].names for code in retired if not found[code] and code in old}
-    found |= similar_wording(orphans, new, offered)
-    # A questionnaire asks nothing twice, so an item's successor is likelier to be new than to be its closest neighbour.
-    items = {code: names for code, names in orphans.items() if old[code].section}
-    added = [code for code in offered if code not in old]
-    for code, fresh in similar_wording(items, new, added, _LEAST_FOR_A_NEW_ITEM).items():
-        named = tuple(replace(match, reason="new item with similar wording") for match in fresh)
-        found[code] = named + tuple(match for match in found[code] if match.code in old)
-    return found | _same_topic([code for code in items if not found.get(code)], old, new, offered)
+    orphans = [code for code in retired if not found[code] and code in old]
+    terms = {code: old[code].names for code in orphans if not old[code].section}
+    items = [code for code in orphans if code not in terms]
+    return found | similar_wording(terms, new, offered) | _similar_items(items, old, new, offered)
 
 
-def _topics(release: Terminology, codes: Collection[str]) -> pl.DataFrame:
-    items, expand = chosen(release, list(codes)), Expander()
-    named = [" ".join(parts) for parts in topics([expand(label) for label in items["label"]])]
-    return items.select("code", "label", name=pl.Series(named, dtype=pl.String))
+def _compared(asked: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
+    """Each pair of items that share words in their topics, with how alike their topics, labels and sections are."""
+    vocabulary, expand = pl.concat([asked["label"], held["label"]]), Expander()
+    ours, theirs = (
+        views(side, vocabulary).with_columns(label=pl.Series(map(expand, side["label"]))) for side in (asked, held)
+    )
+    names, every = ("topic", "detail", "label", "section"), slice(None)
+    cosines = {name: WordIndex(ours[name], theirs[name]).cosines(every) for name in names}
+    wording = WordIndex(ours["wording"], theirs["topic"])
+    quoted = wording.overlap(every).multiply(1 / wording.passage_lengths**2)
+    topic = ((cosines["topic"] + cosines["detail"] + quoted) / 3).tocoo()
+    return held[topic.col].select(
+        "code",
+        "label",
+        retired=asked["code"].gather(topic.row),
+        topic=theirs["topic"].gather(topic.col),
+        likeness=topic.data,
+        label_likeness=cosines["label"][topic.row, topic.col],
+        same_section=asked["section"].gather(topic.row) == pl.col("section"),
+        like_section=cosines["section"][topic.row, topic.col] > 0,
+        section_gone=~asked["section"].gather(topic.row).is_in(held["section"].implode()),
+    )
 
 
-def _same_topic(
+def _similar_items(
     codes: Sequence[str], old: Terminology, new: Terminology, offered: Collection[str]
 ) -> dict[str, tuple[Replacement, ...]]:
-    """Items that ask about the same thing in another frame: "Eating: self-performance" and "Eating (Dschg Perf)"."""
+    """The items that ask about the same thing, one for each topic, in the item's section or else in a like one.
+
+    A questionnaire asks nothing twice, so a new item is a likelier successor than a neighbour that it already had.
+    """
     if not codes or not offered:
         return {}
-    names = {code: [topic] for code, _, topic in _topics(old, codes).iter_rows()}
-    return _closest(names, _topics(new, offered), _LEAST_SIMILARITY, "similar topic")
+    is_new, likeness = ~pl.col("code").is_in(old.concepts["code"].implode()), pl.col("likeness")
+    neighbour = pl.col("same_section") & ~is_new
+    # The label tells apart what the topic cannot, such as "presence" from "frequency".
+    score = (0.8 * likeness + 0.2 * pl.col("label_likeness")) * pl.when(neighbour).then(_NEIGHBOUR).otherwise(1)
+    best = (
+        _compared(chosen(old, codes), chosen(new, list(offered)))
+        .filter(pl.col("same_section") | (pl.col("section_gone") & pl.col("like_section")))
+        .filter(score >= _LEAST_FOR_AN_ITEM, ~neighbour | (likeness >= _SAME_TOPIC))
+        .with_columns(score=score.clip(0, 1).round(3), is_new=is_new)
+        .sort("score", "code", descending=[True, False])
+        .unique(["retired", "topic", "is_new"], keep="first", maintain_order=True)
+        .filter(pl.col("score") >= _NEARLY * pl.col("score").max().over("retired"))
+    )
+    found: dict[str, list[Replacement]] = defaultdict(list)
+    for row in best.iter_rows(named=True):
+        reason = "new item on a similar topic" if row["is_new"] else "similar topic"
+        found[row["retired"]].append(Replacement(row["code"], row["label"], reason, row["score"]))
+    return {code: tuple(replacements[:_OFFERED]) for code, replacements in found.items()}
 
 
 def _follow(
@@ -84,19 +121,14 @@ def _follow(
 
 
 def similar_wording(
-    names: Mapping[str, Sequence[str]], release: Terminology, among: Collection[str], least: float = _LEAST_SIMILARITY
+    names: Mapping[str, Sequence[str]], release: Terminology, among: Collection[str]
 ) -> dict[str, tuple[Replacement, ...]]:
     """For each key, the concepts with a name closest to one of its names: the cosine of TF-IDF character trigrams."""
     if not names or not among:
         return {}
     own_names = pl.concat_list("label", "preferred", "synonyms").alias("name")
     known = release.concepts.filter(pl.col("code").is_in(list(among))).select("code", "label", own_names)
-    return _closest(names, known.explode("name"), least, "similar wording")
-
-
-def _closest(
-    names: Mapping[str, Sequence[str]], known: pl.DataFrame, least: float, reason: str
-) -> dict[str, tuple[Replacement, ...]]:
+    known = known.explode("name")
     from sklearn.feature_extraction.text import TfidfVectorizer  # slow to load, and the web server imports this module
 
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), sublinear_tf=True, dtype=np.float32)
@@ -104,10 +136,10 @@ def _closest(
     found = {}
     for key, own in names.items():
         scores = (vectorizer.transform(own) @ by_trigram).toarray().max(axis=0)
-        close = np.flatnonzero(scores >= least)
+        close = np.flatnonzero(scores >= _LEAST_SIMILARITY)
         best = known[close].with_columns(score=scores[close]).sort("score", descending=True, maintain_order=True)
         found[key] = tuple(
-            Replacement(code, label, reason, round(score, 3))
+            Replacement(code, label, "similar wording", round(score, 3))
             for code, label, _, score in best.unique("code", keep="first", maintain_order=True)
             .head(_OFFERED)
             .iter_rows()

@@ -57,11 +57,14 @@ def _phrases(texts: pl.DataFrame) -> pl.DataFrame:
 
 
 def inclusions(concepts: pl.DataFrame) -> pl.DataFrame:
-    """Inclusions, a phrase at a time. An exclusion such as "dizziness (b2401)" is one of the code that it names."""
-    excluded = _phrases(_listed(concepts, pl.col("exclusions"), "inclusion"))
+    """Inclusions, a phrase at a time. An exclusion such as "dizziness (b2401)" is one of each code that it names."""
+    listed = _listed(concepts, pl.col("exclusions"), "inclusion")
+    excluded = _phrases(listed.with_columns(pl.col("text").str.replace_all(r"\)\s*,", ");")))
     pointed = excluded.select("kind", pl.col("text").str.extract_groups(r"^(?<text>.*?)\s*\((?<code>[^()]+)\)[\s.]*$"))
+    each = pointed.unnest("text").with_columns(pl.col("code").str.extract_all(r"[^\s,]+"))
     codes = concepts.select("code", concept=pl.int_range(pl.len()))
-    redirected = pointed.unnest("text").join(codes, on="code", maintain_order="left").select("concept", "kind", "text")
+    redirected = each.explode("code", empty_as_null=False).join(codes, on="code", maintain_order="left")
+    redirected = redirected.select("concept", "kind", "text")
     return pl.concat([_phrases(_listed(concepts, pl.col("inclusions"), "inclusion")), redirected])
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from scoring.errors import InputError, ModelUnavailableError
 from scoring.io.terminologies import load_terminology
-from scoring.mapping import linking, matching
+from scoring.mapping import linking, names
 from scoring.mapping.options import Feedback, MapOptions
 from scoring.mapping.ranking import confident
 from scoring.mapping.suggestions import SUGGESTION_SCHEMA, suggest
@@ -17,7 +17,7 @@ ICF = Terminology.of(
     [
         Concept("b144", "Memory functions", definitions=["Storing what is learnt and finding it again."]),
         Concept("b1448", "Memory functions, other specified", residual=True),
-        Concept("b235", "Vestibular functions", exclusions=["seasickness (b535)"]),
+        Concept("b235", "Vestibular functions", exclusions=["seasickness (b535), picnics (d450, d550)"]),
         Concept("b535", "Sensations associated with the digestive system"),
         Concept("d450", "Walking", inclusions=["strolling; marching"]),
         Concept("d510", "Washing oneself"),
@@ -64,6 +64,14 @@ class TestLinking:
         source = Terminology.of([Concept("S0", "Item 4", wording="Do you need help with eating?")])
         assert first(suggest(source, ICF, options))["target_code"] == "d550"
 
+    def test_an_exclusion_counts_for_each_code_that_it_names(self):
+        rows = suggest(terms("Picnics"), ICF, LEXICAL).head(2)
+        assert (set(rows["target_code"]), rows["why"].str.contains("picnics").all()) == ({"d450", "d550"}, True)
+
+    def test_the_last_box_of_a_checklist_has_no_target(self, options):
+        row = first(suggest(terms("Walking aids: none of the above", "Eating"), ICF, options))
+        assert (row["no_target"], row["no_target_reason"]) == (True, "nc")
+
     def test_residual_categories_are_left_out_or_held_back(self):
         source = terms("Other memory functions")
         assert "b1448" not in suggest(source, ICF, LEXICAL)["target_code"]
@@ -107,6 +115,23 @@ class TestMatching:
         )
         assert first(rivalled)["confidence"] < first(alone)["confidence"]
 
+    def test_the_full_wording_decides_a_bare_label(self, options):
+        source = Terminology.of([Concept("S0", "Item 4", wording="Have you had a cough?")])
+        row = first(suggest(source, terms("Fever", "Cough", "Itch"), options))
+        assert row["target_code"] == "S1"
+
+    def test_a_definition_accounts_for_a_word_that_the_names_lack(self):
+        defined = [("T1", "Of the leg."), ("T2", "Of the kidney.")]
+        target = Terminology.of(Concept(code, "Capsule", definitions=[text]) for code, text in defined)
+        assert first(suggest(terms("Kidney capsule"), target, LEXICAL))["target_code"] == "T2"
+
+    def test_a_target_that_is_taken_counts_for_less_in_an_ontology_than_in_a_flat_list(self):
+        items = [Concept("S0", "Lumbar vertebra two"), Concept("S1", "Lumbar vertebra")]
+        target = terms("Lumbar vertebra", "L2 vertebra of the lumbar spine", "Cough")
+        flat, nested = (suggest(Terminology.of(items, edges), target, LEXICAL) for edges in ([], [Edge("S0", "S1")]))
+        before, after = (dict(rows.head(3).select("target_code", "score").rows()) for rows in (flat, nested))
+        assert after["S1"] - after["S0"] > before["S1"] - before["S0"] + 1
+
     def test_a_cross_reference_finds_what_no_name_would(self):
         source = Terminology.of([Concept("S0", "Grippe", xrefs=["X:7"])])
         others = [Concept(f"{n}00", f"Grippe {n}") for n in range(40)]
@@ -116,8 +141,8 @@ class TestMatching:
         assert first(rows)["target_code"] == "7"
 
     def test_a_large_target_is_shortlisted_with_the_same_best_match(self, monkeypatch):
-        monkeypatch.setattr(matching, "EMBED_ALL", 10)
-        monkeypatch.setattr(matching, "SHORTLIST", 3)
+        monkeypatch.setattr(names, "EMBED_ALL", 10)
+        monkeypatch.setattr(names, "SHORTLIST", 3)
         target = Terminology.of(Concept(f"T{n:03}", f"Lesion of zone {n}") for n in range(200))
         rows = suggest(terms("Zone 150 lesion", "Qqq"), target, LEXICAL)
         assert first(rows)["target_code"] == "T150"
@@ -179,7 +204,7 @@ class TestFeedback:
 
     def test_new_feedback_compares_nothing_again(self, monkeypatch):
         suggest(self.SOURCE, ICF, LEXICAL)
-        monkeypatch.delattr(linking, "compare")
+        monkeypatch.delattr(linking, "Categories")
         assert len(suggest(self.SOURCE, ICF, LEXICAL, feedback=Feedback(approved=[("S3", "d550")]))) == 20
 
 

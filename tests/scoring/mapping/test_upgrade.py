@@ -95,11 +95,32 @@ def test_hpo_2020_to_2025(reference_data):
     assert sum(bool(change.replacements) for change in retired.values()) > 0.9 * len(retired)
 
 
-def test_an_item_asked_in_another_frame_is_offered_by_its_topic():
-    def form(**labels):
-        return Terminology.of(Concept(code, label, section="Function") for code, label in labels.items())
+def form(**labels):
+    """A code's first letter says which section it is in."""
+    sections = {"g": "Function", "k": "Function", "m": "Mood", "a": "Functional abilities"}
+    return Terminology.of(Concept(code, label, section=sections[code[0]]) for code, label in labels.items())
 
+
+def test_an_item_asked_in_another_frame_is_offered_by_its_topic():
     kept = {"k1": "Eating (Discharge goal)", "k2": "Walking (Discharge goal)", "k3": "Preference for performing arts"}
     old = form(gone="Eating: self-performance", **kept)
     [change] = preview_upgrade([], old, form(**kept), Side.SOURCE).changes
     assert [(each.code, each.reason) for each in change.replacements] == [("k1", "similar topic")]
+
+
+def offers(old, new):
+    retired = by_code(preview_upgrade([], form(**old), form(**new), Side.SOURCE), ChangeKind.RETIRED)
+    return {code: [each.code for each in change.replacements] for code, change in retired.items()}
+
+
+def test_a_shared_frame_or_another_sections_word_makes_no_replacement():
+    old = {"g1": "Walking (Discharge goal)", "g2": "Sleeping"}
+    new = {"k1": "Dressing (Discharge goal)", "m1": "Trouble sleeping"}
+    assert offers(old, new) == {"g1": [], "g2": []}
+
+
+def test_a_new_item_comes_before_a_neighbour_and_a_dropped_section_leads_to_a_like_one():
+    staff = {"m2": "Staff interview: feeling tired"}
+    old = {"m1": "Resident interview: feeling tired", "g1": "Bathing: self-performance", **staff}
+    new = {"m3": "Feeling tired or weary", "m4": "Refuses bathing", "a1": "Shower/bathe self", **staff}
+    assert offers(old, new) == {"m1": ["m3", "m2"], "g1": ["a1"]}
