@@ -103,7 +103,15 @@ class UpgradeForm(forms.Form):
         super().__init__(data)
         fields: Mapping[str, Any] = self.fields
         fields["side"].choices = [(side, f"The {side}, {getattr(map, side)}") for side in Side]
-        fields["release"].queryset = Release.objects.published().exclude(pk__in=[map.source_id, map.target_id])
+        others = Release.objects.published().exclude(pk__in=[map.source_id, map.target_id]).order_by("-pk")
+        fields["release"].queryset = others
+        likely = (
+            {"side": side, "release": release.pk}
+            for release in others
+            for side in Side
+            if maps.same_terminology(release, getattr(map, side))
+        )
+        self.initial = next(likely, {})
 
 
 class PublishForm(forms.Form):

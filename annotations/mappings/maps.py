@@ -28,7 +28,7 @@ def item_groups(source: Release) -> list[ScopeGroup]:
     return scope_groups(source.terminology()) if source.format == "mds" else []
 
 
-def _same_terminology(first: Release, second: Release) -> bool:
+def same_terminology(first: Release, second: Release) -> bool:
     return first == second or (first.prefix or first.title) == (second.prefix or second.title)
 
 
@@ -74,7 +74,7 @@ def create_map(
     if unknown := set(include) - {group.key for group in item_groups(source)}:
         raise InputError(f"{source} has no group of items called {min(unknown)}.")
     for other in learn_from:
-        if not (_same_terminology(other.source, source) and _same_terminology(other.target, target)):
+        if not (same_terminology(other.source, source) and same_terminology(other.target, target)):
             raise InputError(f"“{other}” joins other terminologies, so this map cannot learn from it.")
     map = Map.objects.create(
         project=member.project,

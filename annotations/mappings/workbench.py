@@ -56,6 +56,19 @@ def history_entry(decision: Decision) -> dict[str, Any]:
     }
 
 
+def _notices(member: Membership, map: Map, item: Any) -> list[dict[str, Any]]:
+    """What upgrades changed. A retired item's decision can be carried only to a replacement that is undecided."""
+    notices: list[dict[str, Any]] = item.notices if item.recheck else []
+    if not item.retired:
+        return notices
+    offered = [new["code"] for notice in notices for new in notice["replacements"]]
+    undecided = visibility.items(member, map).filter(code__in=offered, state=State.OPEN, retired=False)
+    heirs = set(undecided.values_list("code", flat=True))
+    return [
+        notice | {"replacements": [new for new in notice["replacements"] if new["code"] in heirs]} for notice in notices
+    ]
+
+
 def item_detail(member: Membership, map: Map, item: Any) -> dict[str, Any]:
     """`item` comes from `visibility.all_items`."""
     seen = visibility.decisions(member, map).filter(item=item).select_related("previous")
@@ -67,7 +80,7 @@ def item_detail(member: Membership, map: Map, item: Any) -> dict[str, Any]:
     if item.family:
         family = visibility.items(member, map).filter(family=item.family, retired=False).exclude(pk=item.pk)
         siblings = list(family.values(*ROW_FIELDS)[:MAX_SIBLINGS])
-    notices = item.notices if item.recheck else []
+    notices = _notices(member, map, item)
 
     sources = map.source.find([item.code, *(sibling["code"] for sibling in siblings)])
     if item.retired and item.code not in sources and item.upgrade:

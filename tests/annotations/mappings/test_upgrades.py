@@ -54,6 +54,14 @@ def test_a_new_source_queues_what_was_retired_reworded_or_added(bench, terms, ru
     assert bench.post("versions/").json()["link_count"] == 3
     bench.undo(carried)
     assert bench.codes(show="recheck") == ["q2", "q5"]
+    bench.do("q5", "approve", "t2")
+    assert bench.item("q2")["notices"][0]["replacements"] == []
+
+
+def test_the_upgrade_form_opens_at_the_other_release_of_the_same_terminology(bench, terms):
+    newer, _ = terms("Codes 1", t1="Hearing", t5="Seeing"), terms("Something else", x="Xylophone")
+    form = bench.client.get(bench.map.url("upgrades")).context["form"]
+    assert (form["side"].value(), form["release"].value()) == ("target", newer.pk)
 
 
 def test_a_new_target_offers_successors_and_heeds_decisions_made_since_the_preview(bench, terms, run_jobs):
