@@ -7,7 +7,7 @@ from typing import Literal
 
 import polars as pl
 
-from annotations.studies import frames
+from annotations.studies import frames, history
 from annotations.studies.models import Study
 from annotations.studies.services.groups import grouping
 from scoring.errors import InputError
@@ -44,7 +44,7 @@ class Tables:
         return self._named(frames.ratings(self.study))
 
     def history(self) -> pl.DataFrame:
-        return self._named(frames.history(self.study).with_columns(pl.col("answer").fill_null("withdrawn")))
+        return self._named(history.read(self.study).rows.with_columns(pl.col("answer").fill_null("withdrawn")))
 
     def wide(self) -> pl.DataFrame:
         name = pl.col("rater")

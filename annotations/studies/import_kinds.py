@@ -80,7 +80,8 @@ class Ratings(IntoStudy):
         if _study(upload).pair_count:  # the preview shows other people's answers
             blinding.require_sight(upload.member, _study(upload))
         found = preview_table(upload.path, PAIR_RATING_COLUMNS, upload.reading())
-        if (columns := rater_columns(found.header)) and not {"rater", "answer"} <= found.mapping.keys():
+        columns = rater_columns(found.header)
+        if len(columns) > 1 and not {"rater", "answer"} & found.mapping.keys():
             # A wide table lacks nothing, so it is not asked for a rater and an answer.
             fields = [name for name in found.fields if name in found.mapping or name in WIDE_FIELDS]
             return replace(

@@ -130,7 +130,3 @@ def by_project(members: Sequence[Membership]) -> dict[int, list[Summary]]:
     for study, summary in zip(studies, summarise({it.project_id: it for it in members}, studies), strict=True):
         found[study.project_id].append(summary)
     return found
-
-
-def summaries(member: Membership) -> list[Summary]:
-    return by_project([member])[member.project_id]

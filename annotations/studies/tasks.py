@@ -11,7 +11,7 @@ from annotations.corpora.finding import ensure_mentions
 from annotations.jobs.registry import task
 from annotations.jobs.run import Run
 from annotations.projects.models import Membership
-from annotations.studies import contexts, frames, raters
+from annotations.studies import contexts, frames, history, raters
 from annotations.studies.models import Study
 from annotations.studies.services import pairs, recording
 from scoring.embeddings import load_encoder
@@ -108,3 +108,4 @@ def add_pairs(run: Run, study_id: int, delivery: str) -> None:
             pairs.publish(study, scored, **findings)
     shutil.rmtree(folder)
     frames.scored_pairs(study)
+    history.checkpoint(study)

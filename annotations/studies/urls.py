@@ -24,7 +24,7 @@ in_study = [
     path("groups/edit/", groups.edit, name="group"),
     path("groups/coverage/", groups.coverage, name="coverage"),
     path("groups/chaining/", groups.set_chaining, name="chaining"),
-    path("groups/missing/", groups.offer_missing, name="missing"),
+    path("groups/missing/", groups.missing, name="missing"),
 ]
 
 urlpatterns = [

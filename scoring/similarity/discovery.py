@@ -94,7 +94,7 @@ def _select_ours(concepts: Concepts, rng: np.random.Generator) -> _Selection:
 
 
 def _select_as_paper(concepts: Concepts, rng: np.random.Generator) -> _Selection:
-    """The pairs above a cut-off on note context. The brackets are the thirds below it: from 0.5, 0.25 and 0 for 0.75."""
+    """The pairs above a cut-off on note context. The brackets are the thirds below it: from 0.5, 0.25 and 0."""
     options, vectors = concepts.options, tfidf_vectors(concepts)
     blocks = compare_all(concepts, vectors, "Finding candidates by notes")
     if (threshold := options.note_threshold) is None:

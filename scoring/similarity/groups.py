@@ -1,7 +1,7 @@
 """Concept groups from rated pairs: the clustering that the paper leaves as future work (section 5.6).
 
-`verdicts` has a row per pair with a consensus: `code_a`, `code_b`, `verdict` and, optionally, `score`. The verdict is
-"yes", "no", or "maybe" for a pair that is accepted only because maybe counts as yes.
+`verdicts` has one row for each pair with a consensus: `code_a`, `code_b`, `verdict` and, optionally, `score`. The
+verdict is "yes", "no", or "maybe" for a pair that is accepted only because maybe counts as yes.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-Pair = tuple[str, str]
+Numbers = NDArray[np.int64]
 _ENDS = ("code_a", "code_b")
 _MOST_MISSING = 12  # a merge that needs more new ratings than this is not worth offering
 
@@ -27,45 +27,45 @@ class ConceptGroup:
     rests_on_maybe: bool  # without its "maybe" pairs the group would not hold
 
 
-def _ordered(a: str, b: str) -> Pair:
-    return (a, b) if a < b else (b, a)
+def _numbered(*columns: pl.Series) -> tuple[pl.Series, list[Numbers]]:
+    """The sorted codes, and each column as places among them. Numbers are far quicker to compare than text."""
+    codes = pl.concat(columns).unique().sort()
+    return codes, [column.cast(pl.Enum(codes)).to_physical().to_numpy().astype(np.int64) for column in columns]
 
 
-def _distinct(verdicts: pl.DataFrame) -> pl.DataFrame:
-    """Each pair once, lower code first. Of a repeated pair the most cautious verdict stands."""
-    pairs = verdicts.filter(pl.col("code_a") != pl.col("code_b")).select(
-        code_a=pl.min_horizontal(_ENDS),
-        code_b=pl.max_horizontal(_ENDS),
-        verdict=pl.col("verdict").cast(pl.Enum(["yes", "maybe", "no"])),
-        rank=-pl.col("score") if "score" in verdicts.columns else pl.lit(0),
-    )
-    return pairs.sort("verdict").unique(_ENDS, keep="last")
-
-
-def _accepted(verdicts: pl.DataFrame) -> dict[Pair, str]:
-    """The verdict of each accepted pair, firmest and best-scored first."""
-    accepted = _distinct(verdicts).filter(pl.col("verdict") != "no").sort("verdict", "rank", *_ENDS, nulls_last=True)
-    return {(a, b): verdict for a, b, verdict in accepted.drop("rank").iter_rows()}
+def _accepted(verdicts: pl.DataFrame) -> pl.DataFrame:
+    return verdicts.filter(pl.col("verdict") != "no")
 
 
 def concept_groups(verdicts: pl.DataFrame, chain: bool = False) -> list[ConceptGroup]:
-    """Disjoint groups, largest first. Accepted pairs merge their groups in turn, the firmest first.
+    """Disjoint groups, largest first. Accepted pairs merge their groups in turn, the firmest and best-scored first.
 
     Two groups merge only if every pair across them is accepted. With `chain`, one accepted pair is enough.
     """
     accepted = _accepted(verdicts)
-    group_of = {code: ConceptGroup((code,), False) for code in {code for pair in accepted for code in pair}}
-    for (a, b), verdict in accepted.items():
-        first, second = group_of[a], group_of[b]
-        if first is second:
-            continue
-        across = [verdict] if chain else [accepted.get(_ordered(x, y)) for x in first.codes for y in second.codes]
-        if all(across):
-            maybe = "maybe" in across or first.rests_on_maybe or second.rests_on_maybe
-            merged = ConceptGroup(tuple(sorted(first.codes + second.codes)), maybe)
-            group_of.update(dict.fromkeys(merged.codes, merged))
-    groups = [group for code, group in group_of.items() if len(group.codes) > 1 and code == group.codes[0]]
-    return sorted(groups, key=lambda group: (-len(group.codes), group.codes))
+    codes, (a, b) = _numbered(*accepted.select(_ENDS))
+    maybe = (accepted["verdict"] == "maybe").to_numpy()
+    rank = -accepted["score"].to_numpy() if "score" in accepted.columns else np.zeros(len(a))
+    order = np.lexsort((a * len(codes) + b, rank, maybe))
+    # By concept: its group's members, and the concepts that were accepted with every one of those.
+    members = [[number] for number in range(len(codes))]
+    open_to: list[set[int]] = [set() for _ in members]
+    turns = a[order].tolist(), b[order].tolist()
+    for x, y in zip(*turns, strict=True):
+        open_to[x].add(y)
+        open_to[y].add(x)
+    joined = np.zeros(len(a), dtype=np.bool_)
+    for turn, x, y in zip(order.tolist(), *turns, strict=True):
+        if members[x] is not members[y] and (chain or open_to[x].issuperset(members[y])):
+            merged, common, joined[turn] = sorted(members[x] + members[y]), open_to[x] & open_to[y], True
+            for number in merged:
+                members[number], open_to[number] = merged, common
+    head = np.array([group[0] for group in members], dtype=np.int64)
+    needed = joined if chain else head[a] == head[b]
+    doubtful, names = set(head[a[needed & maybe]].tolist()), codes.to_list()
+    groups = [group for number, group in enumerate(members) if len(group) > 1 and number == group[0]]
+    groups.sort(key=len, reverse=True)
+    return [ConceptGroup(tuple(names[number] for number in group), group[0] in doubtful) for group in groups]
 
 
 def missing_pairs(verdicts: pl.DataFrame, groups: Sequence[Sequence[str]]) -> pl.DataFrame:
@@ -73,32 +73,36 @@ def missing_pairs(verdicts: pl.DataFrame, groups: Sequence[Sequence[str]]) -> pl
 
     `missing` is how many ratings that group or merge still needs. A concept in no group is a group of one.
     """
-    known = _distinct(verdicts)
-    head_of = {code: group[0] for group in groups for code in group}  # a group goes by its first code
-    codes = pl.concat([known["code_a"], known["code_b"], pl.Series(list(head_of), dtype=pl.String)]).unique()
-    members = pl.DataFrame({"code": codes, "head": codes.replace(head_of)}).with_columns(size=pl.len().over("head"))
-    sizes = members.select("head", "size").unique()
-    heads = [pl.col(end).replace(head_of) for end in _ENDS]
-    links = (
-        known.group_by(first=pl.min_horizontal(heads), second=pl.max_horizontal(heads))
-        .agg(rated=pl.len(), divided=(pl.col("verdict") == "no").any())
-        .filter(pl.col("first") != pl.col("second"), ~pl.col("divided"))
-        .join(sizes, left_on="first", right_on="head")
-        .join(sizes, left_on="second", right_on="head")
-        .filter(pl.col("size").cast(pl.Int64) * pl.col("size_right") - pl.col("rated") <= _MOST_MISSING)
-    )
-    within = sizes.filter(pl.col("size") > 1).select(first="head", second="head")
-    both = ("code", "code_right")
-    return (
-        pl.concat([links.select("first", "second"), within])
-        .join(members.drop("size"), left_on="first", right_on="head")
-        .join(members.drop("size"), left_on="second", right_on="head")
+    grouped = pl.Series([code for group in groups for code in group], dtype=pl.String)
+    codes, (a, b, placed) = _numbered(*verdicts.select(_ENDS), grouped)
+    lengths, head = np.array([len(group) for group in groups], dtype=np.int64), np.arange(len(codes))
+    head[placed] = np.repeat(placed[np.cumsum(lengths) - lengths], lengths)  # a group goes by its first concept
+    size = np.bincount(head, minlength=len(codes))
+
+    def key(first: Numbers, second: Numbers) -> Numbers:
+        return np.asarray(np.minimum(first, second) * len(codes) + np.maximum(first, second))
+
+    across, rejected = key(head[a], head[b]), (verdicts["verdict"] == "no").to_numpy()
+    links, rated = np.unique(across[~rejected], return_counts=True)
+    divided = pl.Series(links).is_in(pl.Series(across[rejected]).implode()).to_numpy()
+    first, second = np.divmod(links, max(len(codes), 1))
+    promising = (first != second) & ~divided & (size[first] * size[second] - rated <= _MOST_MISSING)
+    heads = np.flatnonzero(size > 1)
+    members = pl.DataFrame({"head": head, "code": np.arange(len(codes))})
+    wanted = (
+        pl.DataFrame({"first": np.r_[first[promising], heads], "second": np.r_[second[promising], heads]})
+        .join(members, left_on="first", right_on="head")
+        .join(members, left_on="second", right_on="head")
         .filter((pl.col("first") != pl.col("second")) | (pl.col("code") < pl.col("code_right")))
-        .with_columns(code_a=pl.min_horizontal(both), code_b=pl.max_horizontal(both))
-        .join(known, on=_ENDS, how="anti")
-        .select(*_ENDS, missing=pl.len().over("first", "second").cast(pl.Int64))
-        .sort("missing", *_ENDS)
     )
+    wanted = (
+        wanted.with_columns(key=key(wanted["code"].to_numpy(), wanted["code_right"].to_numpy()))
+        .filter(~pl.col("key").is_in(pl.Series(key(a, b)).implode()))
+        .select("key", missing=pl.len().over("first", "second").cast(pl.Int64))
+        .sort("missing", "key")
+    )
+    low, high = np.divmod(wanted["key"].to_numpy(), max(len(codes), 1))
+    return pl.DataFrame({"code_a": codes.gather(low), "code_b": codes.gather(high), "missing": wanted["missing"]})
 
 
 def network_layout(
@@ -106,7 +110,7 @@ def network_layout(
 ) -> dict[str, tuple[float, float]]:
     """A place in the unit square for each concept. Connected parts are laid out alone, then shelved, largest first."""
     graph: nx.Graph[str] = nx.Graph()
-    graph.add_edges_from(sorted(_accepted(verdicts)), weight=1)
+    graph.add_edges_from(sorted(_accepted(verdicts).select(_ENDS).rows()), weight=1)
     for group in groups:
         graph.add_nodes_from(group)
         graph.add_edges_from(combinations(group, 2), weight=2)

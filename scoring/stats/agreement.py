@@ -11,7 +11,7 @@ from scipy import sparse
 from scoring.errors import InputError
 from scoring.stats import coefficients
 from scoring.stats.coefficients import NO_OVERLAP, Patterns, cohen_kappas, linear, nominal
-from scoring.stats.consensus import ANSWERS, SKIP, Maybe, latest_ratings
+from scoring.stats.consensus import ANSWERS, SKIP, Maybe
 from scoring.stats.estimate import Estimate, Floats, Integers, proportion
 
 MAX_RATERS = 200
@@ -185,12 +185,11 @@ def _over_time(patterns: Patterns, which: Integers, finished: pl.Series) -> tupl
 
 
 def agreement_figures(ratings: pl.DataFrame, maybe: Maybe | None = None) -> AgreementFigures:
-    """All agreement figures of `ratings` (pair, rater, answer, and optionally rated_at and seconds).
+    """All agreement figures of `ratings`: one `answer` per `pair` and `rater`, perhaps with `rated_at`, `seconds`.
 
     Answers may be yes, no and maybe, numbers or any labels. `maybe` picks the view for the headline and for
     agreement over time; without it, that is the answers as given.
     """
-    ratings = latest_ratings(ratings)
     answered = ratings.filter(pl.col("answer") != SKIP)
     names = tuple(answered["rater"].unique().sort())
     answers, positions = _scale(answered["answer"])
@@ -238,5 +237,5 @@ def agreement_figures(ratings: pl.DataFrame, maybe: Maybe | None = None) -> Agre
 def pairs_in_cell(ratings: pl.DataFrame, answers: dict[str, str]) -> list[int]:
     """The pairs behind one cell of a confusion table, given as {first rater: answer, second rater: answer}."""
     fits = pl.any_horizontal((pl.col("rater") == rater) & (pl.col("answer") == it) for rater, it in answers.items())
-    found = latest_ratings(ratings).filter(fits).group_by("pair").len()
+    found = ratings.filter(fits).group_by("pair").len()
     return found.filter(pl.col("len") == len(answers))["pair"].sort().to_list()

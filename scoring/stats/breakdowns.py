@@ -1,6 +1,6 @@
 """The tables behind an AUC: scores by answer, thresholds, bracket yields and the worst disagreements."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,15 +70,12 @@ def distribution(rated: JudgedPairs, measure: str) -> Distribution:
     return Distribution(edges.tolist(), by_verdict)
 
 
-def threshold_table(judged: JudgedPairs, measure: str, at: Sequence[float] | None = None) -> tuple[Threshold, ...]:
-    """What follows from accepting the pairs that score a threshold or better; by default at each percentile."""
+def threshold_table(judged: JudgedPairs, measure: str) -> tuple[Threshold, ...]:
+    """What follows from accepting the pairs that score a threshold or better, at each percentile."""
     sign, scores, similar = judged.sign(measure), judged.oriented(measure), judged.similar
-    if at is None:
-        ordered = np.sort(scores[np.isfinite(scores)])
-        steps = np.linspace(0, len(ordered) - 1, min(THRESHOLDS, len(ordered))).round().astype(int)
-        cuts = np.unique(ordered[steps])[::-1]
-    else:
-        cuts = sign * np.asarray(at, dtype=float)
+    ordered = np.sort(scores[np.isfinite(scores)])
+    steps = np.linspace(0, len(ordered) - 1, min(THRESHOLDS, len(ordered))).round().astype(int)
+    cuts = np.unique(ordered[steps])[::-1]
     rated, positives = judged.frame["similar"].is_not_null().to_numpy(), int(similar.sum())
     accepted = (
         (group.sum() - np.searchsorted(np.sort(scores[group]), cuts)).tolist() for group in (similar, rated, ~rated)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
 import polars as pl
 
 from scoring.errors import InputError
@@ -51,11 +52,6 @@ class Policy:
         return f"Maybe counts as {self.maybe}. A pair counts once it has {answers}, and is similar if {condition}."
 
 
-def latest_ratings(ratings: pl.DataFrame) -> pl.DataFrame:
-    """Each rater's last row for each pair, unless that row withdraws the answer with a null."""
-    return ratings.filter(pl.struct("pair", "rater").is_last_distinct() & pl.col("answer").is_not_null())
-
-
 def _consensus(policy: Policy, maybe: Maybe) -> pl.Expr:
     accepted = [YES, MAYBE] if maybe == Maybe.YES else [YES]
     in_favour, answers = pl.sum_horizontal(accepted), pl.col("answers")
@@ -66,25 +62,34 @@ def _consensus(policy: Policy, maybe: Maybe) -> pl.Expr:
     return pl.when(answers >= policy.required).then(similar)
 
 
+def _counts(pairs: pl.Series, ratings: pl.DataFrame) -> dict[str, pl.Series]:
+    """How often each of `pairs` got each answer. Their numbers lie close together, so a tally beats a join."""
+    answers = ratings["answer"].cast(pl.Enum([*ANSWERS, SKIP]), strict=False)
+    if answers.has_nulls():
+        strange = ratings["answer"].filter(answers.is_null())[0]
+        raise InputError(f"A consensus needs answers of yes, no or maybe, but one is {strange!r}.")
+    wanted, rated, given = pairs.to_numpy(), ratings["pair"].to_numpy(), answers.to_physical().to_numpy()
+    lowest = np.concatenate([wanted, rated]).min() if len(wanted) + len(rated) else 0
+    size = wanted.max(initial=lowest) - lowest + 1
+    return {
+        answer: pl.Series(np.bincount(rated[given == at] - lowest, minlength=size)[wanted - lowest])
+        for at, answer in enumerate(ANSWERS)
+    }
+
+
 def judge(pairs: pl.DataFrame, ratings: pl.DataFrame, policy: Policy) -> pl.DataFrame:
     """Give each row of `pairs` (pair, and optionally the adjudicator's `ruling`) its consensus.
 
-    Adds the counts `no`, `maybe`, `yes` and `answers`, and three columns:
-    `similar`, null until the pair counts; `verdict`, which is "maybe" where a similar pair rests on a maybe;
-    and `disputed`, true where the answers fall on both sides.
+    `ratings` has at most one `answer` for each `pair` and `rater`. This adds the counts `no`, `maybe`, `yes` and
+    `answers`, and three columns: `similar`, null until the pair counts; `verdict`, which is "maybe" where a similar
+    pair rests on a maybe; and `disputed`, true where the answers fall on both sides.
     """
-    answered = latest_ratings(ratings).filter(pl.col("answer") != SKIP)
-    strange = answered.filter(~pl.col("answer").is_in(ANSWERS))
-    if strange.height:
-        raise InputError(f"A consensus needs answers of yes, no or maybe, but one is {strange['answer'][0]!r}.")
-    counts = answered.group_by("pair").agg((pl.col("answer") == answer).sum().alias(answer) for answer in ANSWERS)
     if "ruling" not in pairs.columns:
         pairs = pairs.with_columns(ruling=pl.lit(None, pl.String))
     similar, against = pl.col("similar"), pl.sum_horizontal([NO] if policy.maybe == Maybe.YES else [NO, MAYBE])
     firm = _consensus(policy, Maybe.NO).fill_null(value=False)
     return (
-        pairs.join(counts, on="pair", how="left", maintain_order="left")
-        .with_columns(pl.col(ANSWERS).fill_null(0).cast(pl.Int64), pl.col("ruling").cast(pl.String))
+        pairs.with_columns(pl.col("ruling").cast(pl.String), **_counts(pairs["pair"], ratings))
         .with_columns(answers=pl.sum_horizontal(ANSWERS))
         .with_columns(similar=_consensus(policy, policy.maybe))
         .with_columns(

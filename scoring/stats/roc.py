@@ -48,7 +48,7 @@ class Ranking:
         """For each pair, the share of the other class that it is rightly ordered against. A tie counts half."""
         below = 1 - (self.misses_so_far - self.misses / 2) / self.negatives
         above = (self.hits_so_far - self.hits / 2) / self.positives
-        return np.where(self.similar, below[self.level], above[self.level])
+        return np.concatenate([above, below]).take(self.level + len(above) * self.similar)
 
     @cached_property
     def auc(self) -> float:

@@ -4,11 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
+import polars as pl
+
 from scoring.similarity import discover
 from scoring.similarity.reach import reach_of
 from simweb.commands import inputs, similarity
 from simweb.commands.output import StageLog, write_table
 from simweb.commands.similarity import DEFAULTS
+
+TYPES_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +37,10 @@ def run(args: argparse.Namespace) -> None:
     print(f"Kept {main.height:,} of {found.compared:,} pairs{cut_off}.", file=sys.stderr)
     reach = reach_of(main, terminology, contexts)
     print(f"Their {reach.concepts:,} concepts make up {reach.mention_share:.0%} of the mentions.", file=sys.stderr)
+    if reach.frequency_bias is not None:
+        print(f"Spearman's correlation of note score and frequency: {reach.frequency_bias:.2f}.", file=sys.stderr)
+    for type_a, type_b, count in reach.types.filter(pl.col("type_a") != "").head(TYPES_SHOWN).iter_rows():
+        print(f"Pairs of {type_a} and {type_b}: {count:,}.", file=sys.stderr)
     for bracket in found.brackets:
         print(f"{bracket.name}: sampled {bracket.sampled:,} of {bracket.size:,} pairs.", file=sys.stderr)
     write_table(found.pairs, args.output)

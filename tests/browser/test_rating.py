@@ -47,9 +47,11 @@ def test_practice_then_keys_comments_undo_and_review(page_of, physician, study):
     press(page, "nz")
     assert page.locator("#pair").inner_text() == second
     press(page, "c")
+    expect(page.get_by_label("Comment", exact=True)).to_be_focused()
     page.keyboard.type("my <b>reason")
     page.get_by_role("radio").nth(1).check()
     page.get_by_role("button", name="Done").click()
+    expect(page.locator("#remark")).to_contain_text("Flagged as wrong")
     press(page, "m")
     assert saved(page, study) == ["yes", "no", "", "maybe"]
     last = study.ratings.last()
@@ -68,9 +70,11 @@ def test_practice_then_keys_comments_undo_and_review(page_of, physician, study):
 
 def test_a_double_press_answers_one_pair(page, study):
     page.wait_for_timeout(READING_MS)
-    page.evaluate(
-        "for (const key of 'yy') document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}))"
-    )
+    page.evaluate("""() => {
+        const now = performance.now();
+        performance.now = () => now;  // however slow this machine is, no time passes between the two
+        for (const key of "yy") document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    }""")
     assert saved(page, study) == ["yes"]
 
 

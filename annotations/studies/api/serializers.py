@@ -177,6 +177,9 @@ class PairEvidenceSerializer(Plain):
     mentions = serializers.ListField(child=serializers.IntegerField())
     shared_sentences = serializers.IntegerField()
     shared_notes = serializers.IntegerField()
+    inclusion = serializers.ListField(
+        child=serializers.FloatField(), help_text="Of the first concept's context in the second's, then the reverse."
+    )
     shared_words = words()
     words_a = words()
     words_b = words()

@@ -1,12 +1,14 @@
 """The learned model. Workers refit it as ratings arrive, without being asked by a rating, so raters pay nothing."""
 
 from dataclasses import astuple
+from functools import lru_cache
+from uuid import UUID
 
 from annotations.jobs.models import Queue
 from annotations.jobs.registry import task
 from annotations.jobs.run import Run
 from annotations.jobs.services import enqueue
-from annotations.studies import frames
+from annotations.studies import frames, history
 from annotations.studies.dashboard.choices import Choice
 from annotations.studies.models import Fit, Study
 from scoring.similarity import MEASURES
@@ -41,6 +43,7 @@ def refit(run: Run, study_id: int, maybe: str, rule: str, required: int, pool: s
     fitted = {"revision": study.revision, "model": to_json(fit_now(study, policy, pool))}
     with run.finishing():
         Fit.objects.update_or_create(study=study, policy=_key(policy, pool), defaults=fitted)
+    history.checkpoint(study)
 
 
 def _is_current(study: Study, revision: int, rated: int) -> bool:
@@ -61,13 +64,17 @@ def refit_stale() -> None:
             _ask_for_fit(study, Choice(study.policy))
 
 
+@lru_cache(maxsize=history.STUDIES_KEPT)
+def _stored(uid: UUID, fit_id: int, revision: int) -> LearnedModel:
+    model = Fit.objects.get(pk=fit_id).model
+    return LearnedModel(Estimate(**model["auc"]), model["weights"], model["pairs"], model["probabilities"])
+
+
 def latest_model(study: Study, choice: Choice) -> tuple[LearnedModel, bool]:
     """The last fit, and whether it is current. If it is not, a new one is asked for."""
-    fit = study.fits.filter(policy=_key(choice.policy, choice.pool)).first()
-    current = fit is not None and _is_current(study, fit.revision, fit.model["auc"]["n"])
+    fit = study.fits.filter(policy=_key(choice.policy, choice.pool)).defer("model").first()
+    model = _stored(study.uid, fit.pk, fit.revision) if fit else NOT_YET
+    current = fit is not None and _is_current(study, fit.revision, model.auc.n)
     if not current:
         _ask_for_fit(study, choice)
-    if fit is None:
-        return NOT_YET, False
-    stored = fit.model
-    return LearnedModel(Estimate(**stored["auc"]), stored["weights"], stored["pairs"], stored["probabilities"]), current
+    return model, current

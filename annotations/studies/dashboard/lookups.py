@@ -27,7 +27,7 @@ def cell_pairs(study: Study, query: Mapping[str, str]) -> pl.DataFrame:
     first, first_answer, second, second_answer = (query.get(name, "") for name in CELL)
     if not (first and second and first != second and {first_answer, second_answer} <= set(ANSWERS)):
         raise InputError(f"Name two raters and an answer of each, with {', '.join(CELL)}.")
-    found = pairs_in_cell(frames.history(study), {first: first_answer, second: second_answer})
+    found = pairs_in_cell(frames.ratings(study), {first: first_answer, second: second_answer})
     return frames.scored_pairs(study).filter(pl.col("pair").is_in(found)).select(*_SHOWN, value="score")
 
 

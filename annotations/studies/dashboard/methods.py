@@ -65,7 +65,7 @@ def _rating(study: Study, agreement: AgreementFigures) -> Iterator[str]:
         f"Raters (n = {len(agreement.raters)}) gave {agreement.ratings:,} answers of yes, no or maybe to the question "
         f"“{study.asked}”"
     )
-    ratings = frames.ratings(study)
+    ratings = frames.ratings(study).select("rater_id", "path_shown")
     outsiders = pl.col("rater_id").is_in(list(study.raters.filter(user=None).values_list("pk", flat=True)))
     if shown := set(ratings.filter(~outsiders)["path_shown"].unique()) - {None}:
         diagram = {1: "with" if True in shown else "without", 2: "for some pairs with"}[len(shown)]

@@ -36,7 +36,7 @@ def compute(study: Study, choice: Choice, model: LearnedModel, model_is_current:
     accuracy = accuracy_figures(
         judged, reference=choice.measure, pool=choice.pool, bracket_sizes=sizes, width=choice.width
     )
-    agreement = agreement_figures(frames.history(study), maybe=choice.policy.maybe)
+    agreement = agreement_figures(frames.ratings(study), maybe=choice.policy.maybe)
 
     best = (
         judged.unrated().frame.top_k(RANKED_SHOWN, by=LEARNED).sort(LEARNED, descending=True) if model.pairs else None
@@ -121,7 +121,8 @@ def _headline(study: Study, uid: UUID, revision: int) -> str:
     rated = learning.judged_pairs(study, study.policy).in_pool(Pool.MAIN).rated()
     ranking = rated.ranking(Choice.measure)
     auc = measure_accuracy(ranking, ranking, rated.sample()).auc
-    _, kappa = headline_kappa(to_json(agreement_figures(frames.history(study), maybe=study.policy.maybe)))
+    answers = frames.ratings(study).select("pair", "rater", "answer")
+    _, kappa = headline_kappa(to_json(agreement_figures(answers, maybe=study.policy.maybe)))
     figures = {"AUC": auc.value, "kappa": kappa["value"]}
     return ", ".join(f"{name} {value:.2f}" for name, value in figures.items() if value is not None)
 

@@ -1,6 +1,5 @@
 """Concept groups: those that follow from the answers, and those that a researcher has named or edited."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -17,7 +16,7 @@ from annotations.studies import frames, raters
 from annotations.studies.models import Group, Pool, Study
 from annotations.studies.services import runs
 from scoring.errors import InputError
-from scoring.similarity.groups import ConceptGroup, concept_groups, missing_pairs
+from scoring.similarity.groups import concept_groups, missing_pairs
 
 MAX_GROUP = 200
 RESERVED_NAMES = ("patient", "note_id")  # the first column of a count matrix
@@ -41,7 +40,7 @@ class ShownGroup:
 @dataclass(frozen=True, eq=False)
 class Grouping:
     groups: list[ShownGroup]
-    verdicts: pl.DataFrame  # pair, code_a, code_b, score, verdict: the pairs with a consensus
+    verdicts: pl.DataFrame  # code_a, code_b, score, verdict: the pairs with a consensus
     labels: Mapping[str, str]
 
     @property
@@ -63,41 +62,63 @@ class Grouping:
 def within(pairs: pl.DataFrame, groups: Sequence[Sequence[str]]) -> pl.DataFrame:
     """The rows whose `code_a` and `code_b` are in the same group."""
     number = {code: at for at, group in enumerate(groups) for code in group}
-    a, b = (pl.col(end).replace_strict(number, default=None, return_dtype=pl.Int64) for end in ("code_a", "code_b"))
-    return pairs.filter(a == b)
+    a, b = (pl.col(end).replace_strict(number, return_dtype=pl.Int64) for end in ("code_a", "code_b"))
+    return (
+        pairs.filter(pl.all_horizontal(pl.col("code_a", "code_b").is_in(list(number)))).filter(a == b)
+        if number
+        else pairs.clear()
+    )
 
 
-def _namesakes(study: Study, groups: Sequence[ConceptGroup], labels: Mapping[str, str]) -> list[str]:
-    """Each group's most general concept: the parent of most of the others, or else the one with the shortest label."""
-    if not groups:
-        return []
-    edges = study.release.terminology().edges.filter(kind="is_a").select(code_a="source", code_b="target")
-    children = Counter(within(edges, [group.codes for group in groups])["code_b"])
-    return [min(group.codes, key=lambda code: (-children[code], len(labels[code]))) for group in groups]
+def _without(pairs: pl.DataFrame, codes: Sequence[str]) -> pl.DataFrame:
+    return pairs.filter(~pl.col("code_a").is_in(codes), ~pl.col("code_b").is_in(codes)) if codes else pairs
+
+
+@dataclass(frozen=True, eq=False)
+class _Concepts:
+    labels: dict[str, str]
+    parents: dict[str, list[str]]  # those that are in the study too
+
+
+@lru_cache(maxsize=4)
+def _concepts(study: Study, uid: UUID, pair_count: int) -> _Concepts:
+    """What is needed to name a group, which no rating changes."""
+    pairs = frames.scored_pairs(study)
+    labels: dict[str, str] = {}
+    for side in "ab":
+        labels |= dict(pairs.select(f"code_{side}", f"label_{side}").unique(f"code_{side}", keep="first").iter_rows())
+    edges = study.release.terminology().edges.filter(kind="is_a")
+    edges = edges.filter(pl.all_horizontal(pl.col("source", "target").is_in(list(labels))))
+    return _Concepts(labels, dict(edges.group_by("source").agg("target").iter_rows()))
+
+
+def _namesake(codes: Sequence[str], concepts: _Concepts) -> str:
+    """A group's most general concept: the parent of most of the others, or else the one with the shortest label."""
+    parents = [parent for code in codes for parent in concepts.parents.get(code, ())]
+    return min(codes, key=lambda code: (-parents.count(code), len(concepts.labels[code])))
 
 
 @lru_cache(maxsize=4)
 def _grouping(study: Study, uid: UUID, revision: int) -> Grouping:
-    judged, saved = frames.judged(study), list(study.groups.all())
-    verdicts = judged.drop_nulls("verdict").select("pair", "code_a", "code_b", "score", "verdict")
+    saved, concepts = list(study.groups.all()), _concepts(study, uid, study.pair_count)
+    verdicts = frames.judged(study).select("code_a", "code_b", "score", "verdict").drop_nulls("verdict")
     placed = [code for group in saved for code in group.codes]
-    labels = {code: concept.label for code, concept in study.release.find(placed).items()}
-    for side in "ab":
-        labels |= dict(judged.select(f"code_{side}", f"label_{side}").unique(f"code_{side}").iter_rows())
-    free = verdicts.filter(~pl.col("code_a").is_in(placed), ~pl.col("code_b").is_in(placed))
-    automatic = concept_groups(free, study.chain_groups)
-    inside = within(verdicts, [group.codes for group in saved] + [group.codes for group in automatic])
-    known = {(a, b): verdict for a, b, verdict in inside.select("code_a", "code_b", "verdict").iter_rows()}
+    labels = {code: concept.label for code, concept in study.release.find(placed).items()} | concepts.labels
+    automatic = concept_groups(_without(verdicts, placed), study.chain_groups)
+    # Any other group has every pair within it accepted.
+    doubtful = [group.codes for group in saved] + [group.codes for group in automatic if study.chain_groups]
+    known = {(a, b): verdict for a, b, _, verdict in within(verdicts, doubtful).iter_rows()}
 
     def shown(pk: int | None, name: str, codes: Sequence[str], merged: bool, maybe: bool | None = None) -> ShownGroup:
-        said = [known.get(pair) for pair in combinations(sorted(codes), 2)]
-        concepts = [{"code": code, "label": labels[code]} for code in sorted(codes, key=labels.__getitem__)]
+        said = [known.get(pair) for pair in combinations(sorted(codes), 2)] if pk or study.chain_groups else []
+        members = [{"code": code, "label": labels[code]} for code in sorted(codes, key=labels.__getitem__)]
         maybe = "maybe" in said if maybe is None else maybe
-        return ShownGroup(pk, name, concepts, merged, maybe, said.count(None), said.count("no"))
+        return ShownGroup(pk, name, members, merged, maybe, said.count(None), said.count("no"))
 
     groups = [shown(group.pk, group.name, group.codes, group.merged) for group in saved]
     names = {*RESERVED_NAMES, *(group.name for group in saved)}
-    for found, code in zip(automatic, _namesakes(study, automatic, labels), strict=True):
+    for found in automatic:
+        code = _namesake(found.codes, concepts)
         name = f"{labels[code]} ({code})" if labels[code] in names else labels[code]
         names.add(name)
         groups.append(shown(None, name, found.codes, True, found.rests_on_maybe))
@@ -113,10 +134,9 @@ def grouping(study: Study) -> Grouping:
 def _missing(study: Study, uid: UUID, revision: int) -> pl.DataFrame:
     found = grouping(study)
     apart = [code for group in found.groups if not group.merged for code in group.codes]
-    verdicts = found.verdicts.filter(~pl.col("code_a").is_in(apart), ~pl.col("code_b").is_in(apart))
-    wanted = missing_pairs(verdicts, [group.codes for group in found.merged])
-    present = frames.scored_pairs(study).select("code_a", "code_b", waiting=True)
-    return wanted.join(present, on=["code_a", "code_b"], how="left", maintain_order="left").with_columns(
+    wanted = missing_pairs(_without(found.verdicts, apart), [group.codes for group in found.merged])
+    waiting = frames.judged(study).filter(pl.col("verdict").is_null()).select("code_a", "code_b", waiting=True)
+    return wanted.join(waiting, on=["code_a", "code_b"], how="left", maintain_order="left").with_columns(
         pl.col("waiting").fill_null(False),
         **{f"label_{side}": pl.col(f"code_{side}").replace(found.labels) for side in "ab"},
     )

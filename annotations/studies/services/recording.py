@@ -18,6 +18,7 @@ from annotations.projects import audit, bulk
 from annotations.projects.errors import ConflictError
 from annotations.projects.models import Membership, User
 from annotations.studies import frames, raters
+from annotations.studies.fetching import fetch
 from annotations.studies.models import Answer, Assignment, Pair, Rater, Rating, Ruling, Study
 from annotations.studies.models.ratings import MAX_COMMENT
 from annotations.studies.services.pairs import in_code_order
@@ -74,7 +75,7 @@ def _outside_rater(study: Study, name: str) -> Rater:
 
 def with_pair_ids(study: Study, rows: pl.DataFrame) -> pl.DataFrame:
     """Add each row's `pair_id`. Its pair may be one that the same run is about to publish."""
-    known = frames.fetch(Pair.objects.filter(study=study), {"id": pl.Int64, "code_a": pl.String, "code_b": pl.String})
+    known = fetch(Pair.objects.filter(study=study), {"id": pl.Int64, "code_a": pl.String, "code_b": pl.String})
     rows = in_code_order(rows).join(known, on=["code_a", "code_b"], how="left", maintain_order="left")
     if (strangers := rows.filter(pl.col("id").is_null())).height:
         raise InputError(f"{strangers['code_a'][0]} and {strangers['code_b'][0]} are not a pair of “{study}”.")
@@ -83,7 +84,7 @@ def with_pair_ids(study: Study, rows: pl.DataFrame) -> pl.DataFrame:
 
 def _assignments(rater_ids: pl.Series) -> pl.DataFrame:
     theirs = Assignment.objects.filter(rater__in=rater_ids.unique().to_list()).order_by()
-    return frames.fetch(theirs, dict.fromkeys(["id", *_KEY], pl.Int64) | dict.fromkeys(_SAID, pl.String))
+    return fetch(theirs, dict.fromkeys(["id", *_KEY], pl.Int64) | dict.fromkeys(_SAID, pl.String))
 
 
 def _reported(rows: pl.DataFrame, stage: str, progress: Progress) -> Iterator[tuple[Any, ...]]:
@@ -94,7 +95,7 @@ def _reported(rows: pl.DataFrame, stage: str, progress: Progress) -> Iterator[tu
 
 def _batches(ids: pl.Series) -> Iterator[list[int]]:
     start = 0
-    for size in bulk._slices():
+    for size in bulk.slices():
         if start >= len(ids):
             return
         yield ids.slice(start, size).to_list()
@@ -118,7 +119,7 @@ def _assign(study: Study, touched: pl.DataFrame, wanted: pl.DataFrame, progress:
 def discard_unpublished(study: Study) -> None:
     """Undo what a `write` that was never published has done. The ratings go last, since they tell what to undo."""
     unpublished = study.ratings.filter(revision__gt=study.revision + LEAP // 2)
-    touched = frames.fetch(unpublished, dict.fromkeys(_KEY, pl.Int64))
+    touched = fetch(unpublished, dict.fromkeys(_KEY, pl.Int64))
     if touched.height:
         standing = frames.ratings(study).rename({"pair": "pair_id"})
         _assign(study, touched, standing.join(touched, on=_KEY, how="semi"))

@@ -21,7 +21,7 @@ COVERAGE_SHOWN = 15
 
 @study_page(Role.RESEARCHER)
 def index(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    found, missing = groups.grouping(study), groups.missing(study)
+    found = groups.grouping(study)
     sorts = {"size": "size", "name": "name"}
     listed = listing(request, found.table, search=["name", "words"], sorts=sorts, default="-size", per_page=30)
     shown = [found.groups[row["at"]] for row in listed.page]
@@ -33,9 +33,6 @@ def index(request: HttpRequest, member: Membership, study: Study) -> HttpRespons
         "groups": shown,
         "figure": network.overview(found, drawn) if drawn else None,
         "height": round(10 + 4.5 * len(drawn) ** 0.5),
-        "missing": missing.filter(waiting=False).head(MISSING_SHOWN).to_dicts(),
-        "missing_count": missing.filter(waiting=False).height,
-        "waiting_count": missing.filter(waiting=True).height,
     }
     return render(request, "studies/groups.html", context)
 
@@ -78,6 +75,11 @@ def set_chaining(request: HttpRequest, member: Membership, study: Study) -> Http
 
 
 @study_page(Role.RESEARCHER)
-@require_POST
-def offer_missing(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    return redirect(groups.offer_missing(member, study))
+def missing(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
+    """A part of the page that loads afterwards, and its button."""
+    if request.method == "POST":
+        return redirect(groups.offer_missing(member, study))
+    found = groups.missing(study)
+    new = found.filter(waiting=False)
+    context = {"shown": new.head(MISSING_SHOWN).to_dicts(), "count": new.height, "waiting": found.height - new.height}
+    return render(request, "studies/missing.html", {"study": study, **context})

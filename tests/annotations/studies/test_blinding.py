@@ -15,7 +15,7 @@ def both(join):
 def revealing(study, api_url):
     """Every page and endpoint that shows a score or someone's answer."""
     pair = study.pairs.first().pk
-    pages = [study.url(name) for name in ("pairs", "disputes", "groups", "group", "exports")]
+    pages = [study.url(name) for name in ("pairs", "disputes", "groups", "group", "missing", "exports")]
     lists = [api_url(study, f"{name}-list") for name in ("pair", "rating", "dispute", "group", "missing")]
     single = [study.url("pair", pair), study.url("rule", pair), api_url(study, "pair-detail", pair)]
     return [*pages, *lists, *single, api_url(study, "export")]

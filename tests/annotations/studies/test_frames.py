@@ -1,6 +1,7 @@
+import polars as pl
 from django.db import transaction
 
-from annotations.studies import frames, raters
+from annotations.studies import frames, history, raters
 from annotations.studies.models import Study
 
 
@@ -16,9 +17,23 @@ def test_frames_hold_what_the_rows_hold(rated_study):
 
 def test_ratings_follow_the_revision_that_the_caller_holds(rated_study, give_answers):
     earlier = Study.objects.get(pk=rated_study.pk)
-    assert frames.history(earlier).height == 200
+    assert history.read(earlier).rows.height == 200
     give_answers(rated_study, "Outsider", count=7)
-    assert (frames.history(rated_study).height, frames.history(earlier).height) == (207, 200)
+    assert (history.read(rated_study).rows.height, history.read(earlier).rows.height) == (207, 200)
+
+
+def test_a_new_process_reads_the_same_from_a_checkpoint(rated_study, join, screen_of, monkeypatch):
+    monkeypatch.setattr(history, "CHECKPOINT_EVERY", 101)
+    screen = screen_of(join("cy", "physician"), rated_study)
+    first, second, *_ = screen.next().data["upcoming"]
+    for given in ((first, "yes"), (second, "no"), (first, None), (second, "maybe")):
+        screen.answer(*given, change=True)
+        rated_study.refresh_from_db()
+        kept = history.read(rated_study)
+    history._read.clear()
+    assert pl.read_parquet(history.checkpoint(rated_study)).height == 202
+    assert history.read(rated_study).standing.rows() == kept.standing.rows()
+    assert (kept.rows.height, kept.standing.filter(rater="Cy")["answer"].to_list()) == (204, ["maybe"])
 
 
 def test_a_study_with_no_pairs_has_empty_frames(researcher, release):
@@ -34,10 +49,10 @@ def test_neither_id_nor_number_follows_the_score(make_study, sample_pairs):
 def test_a_revision_that_rolls_back_hides_no_later_rating(rated_study, join, screen_of):
     with transaction.atomic():
         raters.revise(doomed := raters.locked(rated_study))
-        frames.history(doomed)
+        history.read(doomed)
         transaction.set_rollback(True)
     screen = screen_of(join("cy", "physician"), rated_study)
     screen.answer(screen.first(), "yes")
     rated_study.refresh_from_db()
     assert rated_study.revision == doomed.revision
-    assert frames.history(rated_study).height == 201
+    assert history.read(rated_study).rows.height == 201

@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import Count, F, Q
 
 from annotations.projects.errors import ConflictError
-from annotations.studies import frames, raters, summaries
+from annotations.studies import frames, history, raters, summaries
 from annotations.studies.models import Assignment, Rating
 from annotations.studies.services import rating, studies
 
@@ -111,7 +111,7 @@ def test_a_second_tab_cannot_overwrite_an_answer_but_a_review_can(study, physici
     assert [screen.answer(first, answer).status_code for answer in ("yes", "yes", "no")] == [200, 200, 409]
     assert screen.answer(first, "no", change=True).data["done"] == 1
     study.refresh_from_db()
-    assert frames.history(study)["answer"].to_list() == ["yes", "no"]
+    assert history.read(study).rows["answer"].to_list() == ["yes", "no"]
     assert frames.ratings(study)["answer"].to_list() == ["no"]
 
 
@@ -193,4 +193,4 @@ def test_racing_raters_and_tabs_lose_and_duplicate_nothing(transactional_db, mak
     assert not Assignment.objects.filter(answer="").exists()
     assert_books_balance(study)
     study.refresh_from_db()
-    assert frames.history(study).height == len(acknowledged)
+    assert history.read(study).rows.height == len(acknowledged)

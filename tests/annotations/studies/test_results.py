@@ -10,7 +10,7 @@ from django.urls import reverse
 from annotations.site import samples
 from annotations.studies import exports, frames
 from annotations.studies.services import groups, rating, studies
-from annotations.studies.summaries import summaries
+from annotations.studies.summaries import by_project
 from scoring.similarity import SimilarityOptions, score_pairs
 
 MARKUP = "<script>alert(1)</script>"
@@ -196,6 +196,8 @@ def test_an_unrated_study_has_every_page_and_export(study, researcher, client_of
 def test_the_home_page_offers_rating_only_while_pairs_need_it(make_study, physician, give_answers):
     study = make_study(4)
     give_answers(study, "Ann")
-    assert [(it.action, it.done, it.total) for it in summaries(physician)] == [("Rate pairs", 0, 4)]
+    assert [(it.action, it.done, it.total) for it in by_project([physician])[physician.project_id]] == [
+        ("Rate pairs", 0, 4)
+    ]
     give_answers(study, "Bo")
-    assert [it.action for it in summaries(physician)] == [""]
+    assert [it.action for it in by_project([physician])[physician.project_id]] == [""]

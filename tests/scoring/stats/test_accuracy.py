@@ -109,7 +109,7 @@ def test_brackets_stay_apart_and_estimate_what_was_missed(study):
 def test_thresholds_distributions_and_disagreements(study):
     answers = ["yes", "no", "maybe", "no", "yes", None, None]
     judged = study(answers, cdist=[1.0, 2, 3, 4, None, 2, 5], distances=["cdist"])
-    (row,) = threshold_table(judged, "cdist", at=[2])
+    (row,) = (it for it in threshold_table(judged, "cdist") if it.threshold == 2)
     assert (row.threshold, row.precision.value, row.recall.value, row.unrated_accepted) == (2, 1 / 2, 1 / 3, 1)
     figures = accuracy_figures(judged)
     assert [it.threshold for it in figures.thresholds] == [1, 2, 3, 4, 5]

@@ -40,12 +40,6 @@ def test_disputes_follow_the_maybe_policy(ratings_of):
     assert judge(PAIRS, ratings_of(ROWS), Policy(maybe="no"))["disputed"].arg_true().to_list() == [1, 2, 3]
 
 
-def test_a_later_row_replaces_or_withdraws_an_answer():
-    history = [(0, "ann", "no"), (0, "ann", "yes"), (1, "ann", "yes"), (1, "ann", None)]
-    ratings = pl.DataFrame(history, ["pair", "rater", "answer"], orient="row")
-    assert judge(PAIRS.head(2), ratings, Policy(required=1))["similar"].to_list() == [True, None]
-
-
 @pytest.mark.parametrize("settings", [{"maybe": "perhaps"}, {"rule": "most"}, {"required": 0}])
 def test_a_bad_policy_is_refused(settings):
     with pytest.raises(InputError):
