@@ -21,7 +21,7 @@ def _correction_names(terminology: Terminology, roots: tuple[str, ...], correcti
     rows = [(alias.phrase, plain(alias.phrase), alias.code, alias.negated) for alias in corrections.aliases]
     aliases = (
         pl.DataFrame(rows, schema, orient="row")
-        .join(codes_under(terminology, roots if rows else ()), on="code", maintain_order="left")
+        .join(codes_under(terminology, roots), on="code", maintain_order="left")
         .select("name", "negated", "concept", slot=(_col("concept").rank("dense").over("phrase") - 1).cast(pl.Int16))
     )
     stops = pl.DataFrame(

@@ -19,8 +19,8 @@ AMBIGUITY_CLASSES = (
 )
 
 _DOCUMENT = ["note_id", "code"]
-_PLACE = ["note_id", "start", "end"]
-_SPAN = [*_PLACE, "code"]
+PLACE = ["note_id", "start", "end"]
+_SPAN = [*PLACE, "code"]
 _col = pl.col
 
 
@@ -102,8 +102,8 @@ def evaluate(found: pl.DataFrame, labels: pl.DataFrame) -> Evaluation:
 
 def _classified(candidates: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     """Each label, with the class that the candidates of exactly its span put it in."""
-    offered = candidates.group_by(*_PLACE, "mention").agg(codes="code")
-    joined = labels.join(offered, on=_PLACE, how="left")
+    offered = candidates.group_by(*PLACE, "mention").agg(codes="code")
+    joined = labels.join(offered, on=PLACE, how="left")
     several, right = _col("codes").list.len() > 1, _col("codes").list.contains(_col("code"))
     index = pl.when(_col("codes").is_null()).then(4).otherwise(several.cast(pl.Int8) + 2 * (~right).cast(pl.Int8))
     return joined.group_by(_SPAN).agg(index=index.min())

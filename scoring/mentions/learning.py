@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from scoring.mentions.candidates import MATCHES, Match
-from scoring.mentions.evaluation import overlapping
+from scoring.mentions.evaluation import PLACE, overlapping
 from scoring.mentions.finder import CANDIDATE_SCHEMA, Finder
 from scoring.mentions.options import Alias, Corrections, MentionOptions
 from scoring.mentions.streaming import find_mentions, scan_all
@@ -24,7 +24,6 @@ LEAST_MATCHES = 10  # of one kind
 LONGEST_ALIAS = 8  # content words
 
 _col = pl.col
-_PLACE = ["note_id", "start", "end"]
 
 
 class _Phrases:
@@ -54,7 +53,7 @@ class _Phrases:
 
 def _usual_codes(examples: pl.DataFrame) -> dict[str, tuple[str, ...]]:
     """For each phrase, the code, or the codes of a composite mention, that most notes give it."""
-    grouped = examples.group_by(*_PLACE, "phrase").agg(_col("code").unique().sort()).select("note_id", "phrase", "code")
+    grouped = examples.group_by(*PLACE, "phrase").agg(_col("code").unique().sort()).select("note_id", "phrase", "code")
     votes: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for _, phrase, codes in sorted({(note, phrase, tuple(codes)) for note, phrase, codes in grouped.iter_rows()}):
         votes[phrase][codes] += 1
@@ -89,13 +88,13 @@ def _redirected(found: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     wrong = found.filter(_col("phrase").is_in(_mostly_wrong(found))).with_columns(
         notes=_col("note_id").n_unique().over("phrase")
     )
-    inside = overlapping(wrong.drop("code"), labels.select(*_PLACE, "code"), ["note_id"])
+    inside = overlapping(wrong.drop("code"), labels.select(*PLACE, "code"), ["note_id"])
     return inside.filter(_col("note_id").n_unique().over("phrase", "code") >= pl.max_horizontal(2, _col("notes") / 2))
 
 
 def _with_parts(examples: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     """An alias hides the mentions inside it, so "long fingers and toes" takes the code of "long fingers" too."""
-    pairs = overlapping(examples.drop("code"), labels.select(*_PLACE, "code"), ["note_id"])
+    pairs = overlapping(examples.drop("code"), labels.select(*PLACE, "code"), ["note_id"])
     return pairs.filter(_col("start") <= _col("start_b"), _col("end_b") <= _col("end"))
 
 
@@ -168,6 +167,5 @@ def learn(
     unheard = found.filter("right", ~_col("negated")).group_by("phrase").agg(share=_col("denied").mean())
     negated = frozenset(unheard.filter(_col("share") > 0.5)["phrase"])
     unwanted = _unwanted(terminology, attempt(Corrections(), 2 / 3), labels)
-    return (
-        cautious | Corrections(_aliases(usual, negated)) | Corrections((), tuple(_mostly_wrong(found)), tuple(unwanted))
-    )
+    stops = Corrections(stop_phrases=tuple(_mostly_wrong(found)), stop_codes=tuple(unwanted))
+    return cautious | Corrections(_aliases(usual, negated)) | stops
