@@ -34,8 +34,10 @@ lint: install
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/label-studio label-studio
 	touch $@
 
-bench: .venv/peers/installed .venv/label-studio/installed
-	SIMWEB_PEERS=.venv/peers/bin/python SIMWEB_LABEL_STUDIO=.venv/label-studio/bin/label-studio \
+# Peers that are installed elsewhere can be named instead.
+bench: install $(if $(SIMWEB_PEERS),,.venv/peers/installed) $(if $(SIMWEB_LABEL_STUDIO),,.venv/label-studio/installed)
+	SIMWEB_PEERS=$(or $(SIMWEB_PEERS),.venv/peers/bin/python) \
+		SIMWEB_LABEL_STUDIO=$(or $(SIMWEB_LABEL_STUDIO),.venv/label-studio/bin/label-studio) \
 		$(BIN)/python -m benchmarks $(TOPICS)
 
 lock: install

@@ -1,51 +1,40 @@
 """Reading terminology files, beside the Python libraries that load them. Each read has a process of its own."""
 
 import gzip
-import os
-import resource
-import subprocess
-import tempfile
-import timeit
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
-from pathlib import Path
 
-from benchmarks.synthetic_rf2 import write_release
+from benchmarks.inputs import reference_file, scratch
+from benchmarks.measure import BesidePeers, timed, timed_peer
 from scoring.io.terminologies import read_terminology
 
-PEER_SCRIPT = Path(__file__).parent / "peers" / "read_ontology.py"
+
+def write_tenfold(path, owl):
+    """NCI's anatomy ten times over, each copy with codes of its own."""
+    text = owl.read_text(encoding="utf-8")
+    start, end = text.index("<owl:Class "), text.index("</rdf:RDF>")
+    copies = (text[start:end].replace("#NCI_C", f"#NCI{n}_C").replace("#genid", f"#g{n}enid") for n in range(10))
+    path.write_text(text[:start] + "".join(copies) + text[end:], encoding="utf-8")
 
 
-def ours(path: Path, repeat: int) -> tuple[float, int]:
-    seconds = min(timeit.repeat(lambda: read_terminology(path), number=1, repeat=repeat))
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-
-
-def theirs(peer: str, path: Path) -> float:
-    command = [os.environ["SIMWEB_PEERS"], str(PEER_SCRIPT), peer, str(path)]
-    return float(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
-
-
-def main() -> None:
-    files = Path(os.environ["SIMWEB_REFERENCE_DATA"], "terminologies").resolve()
-    print("| Work | Size | Ours | Peer | Peak memory |\n|---|---|---|---|---|")
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as apart,
-    ):
-        hpo, release = Path(scratch, "hp.obo"), Path(scratch, "rf2.zip")
-        hpo.write_bytes(gzip.decompress((files / "hpo-2025.obo.gz").read_bytes()))
-        apart.submit(write_release, release).result()
+def main():
+    table = BesidePeers()
+    hpo, icf, anatomy = (
+        reference_file("terminologies", name) for name in ("hpo-2025.obo.gz", "icf.owl", "anatomy-human.owl")
+    )
+    with scratch() as folder, ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as apart:
+        (folder / "hp.obo").write_bytes(gzip.decompress(hpo.read_bytes()))
+        write_tenfold(folder / "tenfold.owl", anatomy)
         for work, path, peers in [
-            ("Read OBO (HPO)", hpo, ["pronto"]),
-            ("Read OWL (ICF)", files / "icf.owl", ["owlready2", "rdflib"]),
-            ("Read OWL (NCI anatomy)", files / "anatomy-human.owl", ["owlready2", "rdflib"]),
-            ("Read a SNOMED-sized RF2 zip", release, []),
+            ("Read HPO (OBO)", folder / "hp.obo", ["pronto"]),
+            ("Read the ICF (OWL)", icf, ["owlready2", "rdflib"]),
+            ("Read NCI's anatomy (OWL)", anatomy, ["owlready2", "rdflib"]),
+            ("Read ten times that", folder / "tenfold.owl", ["owlready2"]),
         ]:
-            seconds, megabytes = apart.submit(ours, path, 3 if peers else 1).result()
-            times = {peer: theirs(peer, path) for peer in peers}
-            beside = ", ".join(f"{peer} {time:.2f} s ({time / seconds:.1f}×)" for peer, time in times.items())
-            print(f"| {work} | {path.stat().st_size / 1e6:.0f} MB | {seconds:.2f} s | {beside} | {megabytes:,} MB |")
+            ours = apart.submit(timed, partial(read_terminology, path), 3).result()
+            beside = {peer: timed_peer("read_ontology", peer, path) for peer in peers}
+            table.add(work, f"{path.stat().st_size / 1e6:.0f} MB", ours, beside)
 
 
 if __name__ == "__main__":

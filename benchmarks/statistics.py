@@ -4,8 +4,6 @@ The peers are the test oracles, so they run in this environment. They are handed
 for Cohen's kappa alone. Ours start from the ratings, and give every interval, paired test and table.
 """
 
-import timeit
-import tracemalloc
 from itertools import combinations
 
 import krippendorff
@@ -15,6 +13,7 @@ from sklearn import metrics
 from statsmodels.stats import inter_rater
 
 from benchmarks.intervals import Design, simulate
+from benchmarks.measure import BesidePeers, timed
 from scoring.stats.accuracy import accuracy_figures
 from scoring.stats.agreement import agreement_figures
 from scoring.stats.consensus import ANSWERS, Policy, judge
@@ -59,37 +58,25 @@ def judged(pairs, ratings):
     return JudgedPairs(judge(pairs, ratings, Policy()), Policy(), MEASURES)
 
 
-def seconds(work):
-    return f"{min(timeit.repeat(work, number=1, repeat=3)):.3f} s"
-
-
-def report(name, size, ours, peer=None):
-    tracemalloc.start()
-    ours()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    print(f"| {name} | {size} | {seconds(ours)} | {seconds(peer) if peer else ''} | {peak / 1e6:.0f} MB |")
-
-
-def report_agreement(raters):
+def agreement(table, raters):
     _, ratings, answers = study(raters)
-    size = f"{RATINGS:,} ratings, {raters} raters"
-    report("Agreement", size, lambda: to_json(agreement_figures(ratings)), lambda: peer_agreement(answers))
+    ours, peer = timed(lambda: to_json(agreement_figures(ratings)), 5), timed(lambda: peer_agreement(answers), 5)
+    table.add("Agreement", f"{RATINGS:,} ratings, {raters} raters", ours, {"statsmodels and krippendorff": peer})
+
+
+def accuracy(table):
+    pairs, ratings, answers = study(2)
+    size = f"{pairs.height:,} pairs, {len(MEASURES)} measures"
+    ours = timed(lambda: to_json(accuracy_figures(judged(pairs, ratings))), 5)
+    table.add("Consensus and accuracy", size, ours, {"scikit-learn": timed(lambda: peer_accuracy(pairs, answers), 5)})
+    table.add("Learned model, out-of-fold", size, timed(lambda: learn(judged(pairs, ratings)), 3))
 
 
 def main():
-    print("| Work | Size | Ours | Peer | Peak memory of arrays |\n|---|---|---|---|---|")
-    report_agreement(2)
-    report_agreement(10)
-    pairs, ratings, answers = study(2)
-    size = f"{pairs.height:,} pairs, {len(MEASURES)} measures"
-    report(
-        "Consensus and accuracy",
-        size,
-        lambda: to_json(accuracy_figures(judged(pairs, ratings))),
-        lambda: peer_accuracy(pairs, answers),
-    )
-    report("Learned model, out-of-fold", size, lambda: learn(judged(pairs, ratings)))
+    table = BesidePeers()
+    agreement(table, 2)
+    agreement(table, 10)
+    accuracy(table)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,14 @@
 import os
 import socket
 import subprocess
-import time
 import uuid
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import requests
 
+from benchmarks.measure import timed_each
 from tests.sites import eventually
 
 FORM = """<View><Text name="pair" value="$text"/><Choices name="answer" toName="pair">
@@ -37,7 +38,7 @@ def _running(folder):
     variables = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
     variables |= SETTINGS | {"LABEL_STUDIO_BASE_DATA_DIR": str(folder)}
     folder.mkdir()
-    server = subprocess.Popen(line, env=variables, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    server = psutil.Popen(line, env=variables, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     session = requests.Session()
     session.headers["Authorization"] = f"Token {token}"
 
@@ -52,20 +53,22 @@ def _running(folder):
 
     try:
         eventually(answers, seconds=300)
-        yield call
+        yield call, server
     finally:
         server.kill()
+        server.wait()
 
 
 def time_ratings(folder, pairs, ratings):
-    with _running(folder) as call:
+    with _running(folder) as (call, server):
         project = call("POST", "projects/", {"title": "Pairs", "label_config": FORM, "maximum_annotations": 2})["id"]
         call("POST", f"projects/{project}/import", [{"text": f"Concept {n} and another"} for n in range(pairs)])
         result = [{"from_name": "answer", "to_name": "pair", "type": "choices", "value": {"choices": ["yes"]}}]
-        task, times = call("GET", f"projects/{project}/next/"), []
-        for _ in range(ratings):
-            started = time.perf_counter()
+        task = call("GET", f"projects/{project}/next/")
+
+        def rate():
+            nonlocal task
             call("POST", f"tasks/{task['id']}/annotations/", {"result": result})
             task = call("GET", f"projects/{project}/next/")
-            times.append(time.perf_counter() - started)
-        return times
+
+        return timed_each(lambda _: rate(), range(ratings), server)

@@ -18,7 +18,7 @@ def main() -> None:
     started = time.process_time()
     for document in nlp.tokenizer.pipe(work["texts"]):
         matcher(document)
-    print(time.process_time() - started)
+    print([time.process_time() - started])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Read an ontology with a peer, and print the seconds that it took: `read_ontology.py PEER FILE`.
+"""Read an ontology with a peer, and print the seconds of each run: `read_ontology.py PEER FILE`.
 
 The job is the same as ours: from the file to each concept's names, definitions and parents. Both OWL libraries only
 fill a triple store when they load, so each is then asked for these in its quickest way.
@@ -58,4 +58,4 @@ def with_rdflib(path):
 PEERS = {"pronto": with_pronto, "owlready2": with_owlready2, "rdflib": with_rdflib}
 
 peer, path = sys.argv[1:]
-print(min(timeit.repeat(lambda: PEERS[peer](path), number=1, repeat=3)))
+print(timeit.repeat(lambda: PEERS[peer](path), number=1, repeat=3))
