@@ -95,7 +95,7 @@ class OptionsForm(forms.Form):
     tags = ListField(label="Semantic tags", help_text="SNOMED CT tags, such as “disorder, finding”.")
     root = forms.CharField(required=False, max_length=MAX_CODE_LENGTH)
     sections_left_out = forms.MultipleChoiceField(
-        choices=[(name, name.capitalize()) for name in SECTION_NAMES.sort()],
+        choices=[(name, name.capitalize()) for name in SECTION_NAMES.sort() if name],
         initial=DEFAULTS.sections_left_out,
         required=False,
         widget=forms.CheckboxSelectMultiple,

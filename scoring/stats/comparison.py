@@ -8,7 +8,7 @@ import polars as pl
 from scoring.stats.accuracy import MeasureAccuracy, measure_accuracy
 from scoring.stats.coefficients import cohen_kappas, nominal
 from scoring.stats.estimate import Estimate
-from scoring.stats.pairs import pair_key
+from scoring.stats.pairs import MAIN_POOL, pair_key
 from scoring.stats.scores import JudgedPairs
 
 
@@ -57,7 +57,7 @@ def _measures(first: JudgedPairs, second: JudgedPairs, similar: pl.Series) -> di
 
 
 def compare(first: JudgedPairs, second: JudgedPairs) -> Comparison:
-    """Where the verdicts differ, and each measure's AUC in both, on the verdicts of the side that has more."""
+    """Where the verdicts differ, and each measure's AUC in both, on the main pool of the side that has more of them."""
     all_first, all_second = _distinct(first), _distinct(second)
     left = all_first.join(all_second, on="key", how="semi", maintain_order="left")
     right = left.select("key").join(all_second, on="key", maintain_order="left")
@@ -71,6 +71,9 @@ def compare(first: JudgedPairs, second: JudgedPairs) -> Comparison:
         kappa = Estimate.undefined("Fewer than two pairs have their required ratings in both.", both.height)
     reversals = both.filter(pl.col("first") != pl.col("second")).drop("second")
     from_first = left["similar"].count() >= right["similar"].count()
+    judge = left if from_first else right
+    # Other pools would inflate the AUCs.
+    verdicts = judge.select(pl.when(pl.col("pool") == MAIN_POOL if "pool" in judge.columns else True).then("similar"))
     return Comparison(
         shared=left.height,
         only_first=all_first.height - left.height,
@@ -79,7 +82,5 @@ def compare(first: JudgedPairs, second: JudgedPairs) -> Comparison:
         kappa=kappa,
         reversals=tuple(Reversal(*row) for row in reversals.iter_rows()),
         verdicts_from="first" if from_first else "second",
-        measures=_measures(
-            replace(first, frame=left), replace(second, frame=right), (left if from_first else right)["similar"]
-        ),
+        measures=_measures(replace(first, frame=left), replace(second, frame=right), verdicts.to_series()),
     )

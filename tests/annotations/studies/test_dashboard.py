@@ -182,6 +182,15 @@ def test_two_studies_are_compared_on_their_shared_pairs(make_study, give_answers
     assert shared[7].label_a in client_of(researcher).get(first.url("comparison"), {"other": second.pk}).text
 
 
+def test_a_comparisons_aucs_leave_out_the_bracket_samples(make_study, sample_pairs, give_answers, get):
+    scored = sample_pairs[:60].with_columns(pool=pl.Series(["main"] * 40 + ["bracket"] * 20))
+    first, second = make_study(scored, raters_per_pair=1), make_study(60)
+    give_answers(first, "Ann", count=60)
+    compared = get(first, "comparison", other=second.pk).json()["measures"]["score"]["first"]["auc"]
+    assert compared == pytest.approx(get(first).json()["accuracy"]["measures"]["score"]["auc"])
+    assert compared["n"] == 40
+
+
 def test_someone_who_still_rates_sees_no_figure(rated_study, make_study, join, client_of):
     client, closed = client_of(join("both", "physician", "researcher")), make_study(name="Closed")
     closed.state = "closed"
