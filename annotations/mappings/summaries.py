@@ -42,7 +42,3 @@ def by_project(members: Sequence[Membership]) -> dict[int, list[Summary]]:
     for map, summary in zip(maps, summarise(members, maps), strict=True):
         found[map.project_id].append(summary)
     return found
-
-
-def summaries(member: Membership) -> list[Summary]:
-    return by_project([member])[member.project_id]

@@ -164,4 +164,4 @@ def compare(search: Search) -> Evidence:
 
 
 # Siblings err together, so sure rows cannot carry doubtful ones.
-ROUTE = Route("linking", compare, candidates=60, confident_from=0.88, confident_mean=0.92)
+ROUTE = Route("linking", compare, candidates=60, confident_from=0.9, confident_mean=0.92)

@@ -78,9 +78,7 @@ def compare(search: Search) -> Evidence:
     held = names.of_targets(target, search.allowed)
     asked = names.of_items(items, held["text"])
     words, crossed = WordIndex(asked["text"], held["text"]), names.cross_referenced(items, source, target)
-    near = names.worth_embedding(held, words, len(asked), crossed["target"], search.candidates, progress)
-    ours, theirs = (search.embed(side["text"].str.to_lowercase().to_list()) for side in (asked, near))
-    pairs = names.nearest(asked, near, words, (ours, theirs), crossed, search.candidates, progress)
+    pairs, vectors = names.nearest(search, asked, held, words, crossed)
 
     progress("Comparing the hierarchies")
     positions = source.positions(items["code"])
@@ -106,7 +104,7 @@ def compare(search: Search) -> Evidence:
     # An item with no equivalent can still have a broader or a related target, unless nothing comes near it.
     about = pairs.group_by("item", maintain_order=True).agg(remote=pl.max("nearness") < REMOTE, reason=pl.lit(""))
     kept = pairs.with_columns(why=_why()).drop("item_text", "text", "kind", "xref")
-    return Evidence(kept, about.drop("item"), unit(np.add.reduceat(ours, texts.starts(asked))))
+    return Evidence(kept, about.drop("item"), unit(np.add.reduceat(vectors, texts.starts(asked))))
 
 
 ROUTE = Route("matching", compare, candidates=20, confident_from=0.5, confident_mean=0.94)

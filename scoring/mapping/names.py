@@ -1,14 +1,17 @@
 """Finding each item's candidates among the target's concepts, by their names and identifiers."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from scoring.embeddings import Vectors
 from scoring.mapping import texts
+from scoring.mapping.evidence import Search
 from scoring.mapping.families import topics
 from scoring.mapping.items import own_wording
-from scoring.mapping.lexical import WordIndex
+from scoring.mapping.lexical import Scores, WordIndex
 from scoring.mapping.words import is_acronym, tidy
 from scoring.progress import Progress
 from scoring.terminology import Terminology
@@ -16,7 +19,8 @@ from scoring.terminology.hierarchy import Positions
 
 EMBED_ALL = 80_000  # names; of a larger target only a shortlist is embedded
 SHORTLIST = 60  # names for each of an item's names
-CELLS = 20_000_000
+SHORTLISTS_AT_ONCE = 200
+CELLS = 20_000_000  # pairs of names that are scored at once
 TRUST = {
     "label": 1.0,
     "topic": 0.99,
@@ -57,33 +61,37 @@ def of_targets(target: Terminology, allowed: NDArray[np.bool_]) -> pl.DataFrame:
     return _trusted(every.filter(pl.lit(pl.Series(allowed)).gather("concept")))
 
 
-def _shortlist(words: WordIndex, queries: int, progress: Progress) -> Positions:
-    """The target names that share the most with any query, by words alone."""
+def _shortlists(words: WordIndex, queries: int, progress: Progress) -> list[Positions]:
+    """For each query, the target names that share the most with it, by words alone."""
     kept = []
     for start in range(0, queries, 64):
         progress("Retrieving a shortlist", start / queries)
         cosines = words.cosines(slice(start, min(start + 64, queries)))
-        for begin, end in zip(cosines.indptr, cosines.indptr[1:], strict=False):
+        for begin, end in pairwise(cosines.indptr):
             scores, names = cosines.data[begin:end], cosines.indices[begin:end]
-            kept.append(
-                names[np.argpartition(-scores, SHORTLIST)[:SHORTLIST]] if len(names) > SHORTLIST else names.copy()
-            )
-    return np.concatenate(kept).astype(np.int64)
+            best = names[np.argpartition(-scores, SHORTLIST)[:SHORTLIST]] if len(names) > SHORTLIST else names
+            kept.append(best.astype(np.int64))
+    return kept
 
 
-def worth_embedding(
-    held: pl.DataFrame, words: WordIndex, queries: int, cited: pl.Series, spare: int, progress: Progress
-) -> pl.DataFrame:
-    """The `held` names, numbered as `passage`. Of a large target, only the shortlist and its concepts' labels.
+class _Pool:
+    """The target's names that items are compared with: all of them or, of a large target, each item's shortlist."""
 
-    The `cited` concepts are kept too, and `spare` others, so that an item that shares no word gets its rows.
-    """
-    near = held.with_columns(passage=pl.int_range(pl.len()))
-    if len(held) <= EMBED_ALL:
-        return near
-    listed, concept = pl.col("passage").is_in(_shortlist(words, queries, progress)), pl.col("concept")
-    wanted = listed.any().over("concept") | concept.is_in(cited.implode()) | (concept.rank("dense") <= spare)
-    return near.filter(listed | (wanted & (pl.col("kind") == "label")))
+    def __init__(self, search: Search, held: pl.DataFrame, words: WordIndex, queries: int) -> None:
+        self._concepts, self._spare = held["concept"].to_numpy(), texts.starts(held)[: search.candidates]
+        self.is_whole = len(held) <= EMBED_ALL
+        self._shortlists = [] if self.is_whole else _shortlists(words, queries, search.progress)
+
+    def passages(self, queries: slice, cited: pl.Series) -> Positions:
+        """Rows of the names, in order. A shortlist comes with its concepts' labels and with the `cited` concepts'.
+
+        A few spare labels are added, so that an item that shares no word with any name gets its rows too.
+        """
+        if self.is_whole:
+            return np.arange(len(self._concepts))
+        listed = np.concatenate(self._shortlists[queries])
+        labels = np.searchsorted(self._concepts, np.r_[self._concepts[listed], cited.to_numpy()])
+        return np.unique(np.r_[listed, labels, self._spare]).astype(np.int64)
 
 
 def cross_referenced(items: pl.DataFrame, source: Terminology, target: Terminology) -> pl.DataFrame:
@@ -108,43 +116,48 @@ def cross_referenced(items: pl.DataFrame, source: Terminology, target: Terminolo
     )
 
 
-def nearest(
-    asked: pl.DataFrame,
-    held: pl.DataFrame,
-    words: WordIndex,
-    vectors: tuple[Vectors, Vectors],
-    crossed: pl.DataFrame,
-    keep: int,
-    progress: Progress,
+def _best_pairs(
+    asked: pl.DataFrame, held: pl.DataFrame, meaning: Scores, words: Scores, cited: pl.DataFrame, keep: int
 ) -> pl.DataFrame:
-    """Each item's `keep` nearest concepts, with the pair of names that is nearest in meaning and words together."""
-    bounds, starts = np.r_[texts.starts(asked), len(asked)], texts.starts(held)
-    concepts, count, frames = held["concept"].to_numpy()[starts], len(bounds) - 1, []
-    ours = asked.select(item="concept", query=pl.int_range(pl.len()))
-    theirs = held.select(target="concept", column=pl.int_range(pl.len()), passage="passage")
-    keep, step = min(keep, len(starts)), max(1, CELLS * count // (len(held) * len(asked)))
+    """From two scores for each `asked` and each `held` name, each item's `keep` nearest concepts and those `cited`."""
+    both = np.minimum(words, 1, out=words) + meaning
+    both *= held["trust"].to_numpy() / 2
+    both *= asked["trust"].to_numpy()[:, None]
+    firsts, starts = texts.starts(asked), texts.starts(held)
+    by_item = np.stack([rows.max(axis=0) for rows in np.split(both, firsts[1:])])
+    keep = min(keep, len(starts))
+    best = np.argpartition(-np.maximum.reduceat(by_item, starts, axis=1), keep - 1, axis=1)[:, :keep]
+    items, concepts = asked["concept"].to_numpy()[firsts], held["concept"].to_numpy()[starts]
+    pairs = pl.concat([pl.DataFrame({"item": items.repeat(keep), "target": concepts[best].ravel()}), cited]).unique()
+    ours = asked.select("query", item="concept", row=pl.int_range(pl.len()))
+    theirs = held.select("passage", target="concept", column=pl.int_range(pl.len()))
+    named = pairs.join(ours, on="item").join(theirs, on="target").sort("row", "column")
+    at = (named["row"].to_numpy(), named["column"].to_numpy())
+    scored = named.with_columns(nearness=both[at], meaning=meaning[at], words=words[at])
+    return scored.group_by("item", "target").agg(
+        pl.col("query", "passage", "nearness", "meaning", "words").get(pl.col("nearness").arg_max()),
+        labels=pl.col("nearness").first(),
+    )
+
+
+def nearest(
+    search: Search, asked: pl.DataFrame, held: pl.DataFrame, words: WordIndex, crossed: pl.DataFrame
+) -> tuple[pl.DataFrame, Vectors]:
+    """Each item's candidates, with the pair of names that is nearest in meaning and words, and the `asked` vectors."""
+    asked, held = asked.with_columns(query=pl.int_range(pl.len())), held.with_columns(passage=pl.int_range(pl.len()))
+    crossed = crossed.filter(pl.col("target").is_in(held["concept"].implode())).select("item", "target")
+    pool = _Pool(search, held, words, len(asked))
+    embedded = pool.passages(slice(None), crossed["target"])
+    ours, theirs = (search.embed(side["text"].str.to_lowercase().to_list()) for side in (asked, held[embedded]))
+    bounds, count, frames = np.r_[texts.starts(asked), len(asked)], len(search.items), []
+    queries_at_once = CELLS // len(held) if pool.is_whole else SHORTLISTS_AT_ONCE
+    step = max(1, queries_at_once * count // len(asked))
     for first in range(0, count, step):
-        progress("Comparing names", first / count)
-        span = bounds[first : first + step + 1]
-        rows = slice(span[0], span[-1])
-        meaning = vectors[0][rows] @ vectors[1].T
-        overlap = words.cosines(rows)[:, held["passage"].to_numpy()].toarray()
-        both = np.minimum(overlap, 1, out=overlap) + meaning
-        both *= held["trust"].to_numpy() / 2
-        both *= asked["trust"].to_numpy()[rows, None]
-        by_item = np.stack([both[a:b].max(axis=0) for a, b in zip(span - span[0], span[1:] - span[0], strict=False)])
-        best = np.argpartition(-np.maximum.reduceat(by_item, starts, axis=1), keep - 1, axis=1)[:, :keep]
-        pairs = pl.DataFrame({"item": np.repeat(first + np.arange(len(best)), keep), "target": concepts[best].ravel()})
-        cited = crossed.filter(pl.col("item").is_between(first, first + step, "left")).drop("xref")
-        named = (
-            pl.concat([pairs, cited]).unique().join(ours, on="item").join(theirs, on="target").sort("query", "column")
-        )
-        at = (named["query"].to_numpy() - span[0], named["column"].to_numpy())
-        scored = named.with_columns(nearness=both[at], meaning=meaning[at], words=overlap[at])
-        frames.append(
-            scored.group_by("item", "target").agg(
-                pl.col("query", "passage", "nearness", "meaning", "words").get(pl.col("nearness").arg_max()),
-                labels=pl.col("nearness").first(),
-            )
-        )
-    return pl.concat(frames).sort("item", "target")
+        search.progress("Comparing names", first / count)
+        rows = slice(bounds[first], bounds[min(first + step, count)])
+        cited = crossed.filter(pl.col("item").is_between(first, first + step, "left"))
+        passages = pool.passages(rows, cited["target"])
+        meaning = ours[rows] @ (theirs if pool.is_whole else theirs[np.searchsorted(embedded, passages)]).T
+        overlap = words.cosines(rows)[:, passages].toarray()
+        frames.append(_best_pairs(asked[rows], held[passages], meaning, overlap, cited, search.candidates))
+    return pl.concat(frames).sort("item", "target"), ours

@@ -29,13 +29,18 @@ def said(page, map):
 def test_curating_by_keyboard(open_at, icf_map):
     page = open_at("B0200")
     first, second, third = page.locator("#candidates .title .code").all_inner_texts()[:3]
-    press(page, "1", "r", "Shift+Digit3", "p", "e")
+    press(page, "1", "r", "Shift+Digit3")
+    perspectives = page.get_by_label("Perspective on")
+    kept, changed = (each.input_value() for each in perspectives.all())
+    press(page, "p", "e")
+    expect(perspectives.last).not_to_have_value(changed)
+    turned = perspectives.last.input_value()
     expect(page.locator(".sentence").last).to_contain_text("is more specific than")
     page.evaluate("window.bounce = new KeyboardEvent('keydown', {key: 'Enter', bubbles: true})")
     press(page, "Enter")
     expect(page.locator("#item-code")).to_have_text("B0300")
     page.evaluate("document.body.dispatchEvent(window.bounce)")
-    approved = [("B0200", second, "approved", "performance"), ("B0200", third, "approved", "capacity")]
+    approved = [("B0200", second, "approved", kept), ("B0200", third, "approved", turned)]
     assert said(page, icf_map) == [*approved, ("B0200", first, "rejected", None)]
 
     press(page, "x", "2")

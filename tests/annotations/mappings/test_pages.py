@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from annotations.mappings import suggestions
 from annotations.mappings.models import Map, MapImport, Upgrade
-from annotations.mappings.summaries import summaries
+from annotations.mappings.summaries import by_project
 from scoring.errors import InputError, ModelUnavailableError
 
 PAGES = ("workbench", "dashboard", "exports", "upgrades", "scales", "settings")
@@ -158,4 +158,5 @@ def test_maps_get_names_of_their_own_and_each_its_own_counts(make_map, curator, 
     plain, blind = make_map(), make_map(review="blind")
     for map in (plain, blind):
         bench_of(curator, map).do("B0200", "approve", "b230")
-    assert [(each.title, each.done) for each in summaries(curator)] == [(f"{plain} (2)", 0), (plain.title, 1)]
+    summaries = by_project([curator])[curator.project_id]
+    assert [(each.title, each.done) for each in summaries] == [(f"{plain} (2)", 0), (plain.title, 1)]
