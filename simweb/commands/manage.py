@@ -1,12 +1,14 @@
 """Starting Django from the command line."""
 
 import argparse
+import gc
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import django
 from django.core.management import execute_from_command_line
+from django.urls import reverse
 
 from scoring.errors import InputError
 from simweb import environment
@@ -36,6 +38,15 @@ def choose_data_dir(folder: Path | None, create: bool = False) -> Path:
 def start_django() -> None:
     _choose_settings()
     django.setup()
+
+
+def warm_up() -> None:
+    """For a process that stays: import the views now, and not in a request or while a job holds the write lock.
+
+    What has been imported is then spared from garbage collection, where it would cost a tenth of a second each time.
+    """
+    reverse("site:home")
+    gc.freeze()
 
 
 def manage(arguments: Sequence[str]) -> None:

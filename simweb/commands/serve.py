@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import gc
 import signal
 import socket
 import threading
@@ -12,7 +11,7 @@ from ipaddress import ip_address
 
 from scoring.errors import InputError
 from simweb import environment
-from simweb.commands.manage import add_data_argument, choose_data_dir, start_django
+from simweb.commands.manage import add_data_argument, choose_data_dir, start_django, warm_up
 
 THREADS = 8
 
@@ -64,17 +63,6 @@ def _workers(long_workers: int) -> Iterator[None]:
         set_aside(names)
 
 
-def _warm_up() -> None:
-    """Import the views before the first visitor has to, and spare all that is imported from garbage collection.
-
-    A full collection of it would hold up a request for a tenth of a second.
-    """
-    from django.urls import reverse
-
-    reverse("site:home")
-    gc.freeze()
-
-
 def serve(host: str, port: int, long_workers: int, greet: Callable[[str], None]) -> None:
     """Run the site in `SIMWEB_DATA_DIR`. `greet` gets its address, in a thread of its own, once it is up."""
     _check_exposure(host)
@@ -87,6 +75,7 @@ def serve(host: str, port: int, long_workers: int, greet: Callable[[str], None])
         from simweb.wsgi import application
 
         upgrade()
+        warm_up()
         server = create_server(
             application,
             sockets=[listener],
@@ -103,7 +92,6 @@ def serve(host: str, port: int, long_workers: int, greet: Callable[[str], None])
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
         with _workers(long_workers):
-            _warm_up()
             threading.Thread(target=greet, args=[address], daemon=True).start()
             server.run()
 

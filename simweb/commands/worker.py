@@ -7,7 +7,7 @@ import sys
 import threading
 import warnings
 
-from simweb.commands.manage import add_data_argument, choose_data_dir, start_django
+from simweb.commands.manage import add_data_argument, choose_data_dir, start_django, warm_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # the server has run them
     warnings.filterwarnings("ignore", "You.re running the worker with superuser")  # guards pickle; messages are JSON
     worker.start()
+    warm_up()
     try:
         options = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", "--queues", arguments.queue, "--hostname", name, *options])
