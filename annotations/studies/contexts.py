@@ -4,10 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from annotations.corpora.finders import default_options
+from annotations.corpora.models import MentionRun
 from annotations.studies.models import Study
 from scoring.mentions import MentionOptions
 from scoring.progress import Progress, silent
 from scoring.similarity import Contexts, build_contexts
+from scoring.similarity.counts import ConceptCounts, Unit, count_concepts
 
 _FORMAT = 1
 
@@ -35,3 +37,13 @@ def load(study: Study, progress: Progress = silent) -> Contexts | None:
 
     with found.corpus.in_use():
         return Contexts.load(found.corpus.derived("contexts", [found.key, study.options, _FORMAT], build))
+
+
+def concept_counts(found: MentionRun, by: Unit) -> ConceptCounts:
+    """They are counted on first use."""
+
+    def build(folder: Path) -> None:
+        count_concepts(found.chunks(), by).save(folder)
+
+    with found.corpus.in_use():
+        return ConceptCounts.load(found.corpus.derived("counts", [found.key, by, _FORMAT], build))

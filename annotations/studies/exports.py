@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import polars as pl
 
-from annotations.studies import frames, history
+from annotations.studies import contexts, frames, history
 from annotations.studies.models import Study
 from annotations.studies.services.groups import grouping
 from scoring.errors import InputError
-from scoring.similarity.counts import GroupCounts, count_matrix
+from scoring.similarity.counts import GroupCounts, Unit
 from scoring.stats.consensus import ANSWERS
 
 _NAMES = ("code_a", "code_b", "label_a", "label_b")
@@ -75,16 +74,16 @@ class Tables:
         return self._marked(pl.DataFrame(rows, schema, orient="row"))
 
     @property
-    def unit(self) -> Literal["patient", "note"]:
+    def unit(self) -> Unit:
         return "patient" if self.study.corpus and self.study.corpus.patient_count else "note"
 
-    def counts(self, by: Literal["patient", "note"]) -> GroupCounts:
+    def counts(self, by: Unit) -> GroupCounts:
         if self.study.mention_run is None:
             raise InputError("This study has no notes, so there is nothing to count its groups in.")
         groups = {group.name: group.codes for group in grouping(self.study).merged}
         if not groups:
             raise InputError("This study has no groups yet. They appear once raters accept some pairs.")
-        return count_matrix(self.study.mention_run.chunks(), groups, by)
+        return GroupCounts(contexts.concept_counts(self.study.mention_run, by), groups)
 
     def coverage(self) -> pl.DataFrame:
         return self._marked(self.counts(self.unit).coverage.with_columns(counted_by=pl.lit(self.unit)))
@@ -108,16 +107,15 @@ class Tables:
 
     def workbook(self) -> dict[str, pl.DataFrame]:
         """Everything but the counts, which are patient data and so are downloaded only on purpose."""
-        return {"About": self.about()} | {
-            export.title: export.build(self) for export in EXPORTS.values() if not export.needs_notes
-        }
+        built = {export.title: export.build(self) for export in EXPORTS.values() if not export.needs_notes}
+        return {"About": self.about()} | {title: it for title, it in built.items() if isinstance(it, pl.DataFrame)}
 
 
 @dataclass(frozen=True)
 class Export:
     title: str
     about: str
-    build: Callable[[Tables], pl.DataFrame]
+    build: Callable[[Tables], pl.DataFrame | GroupCounts]
     needs_notes: bool = False
 
 
@@ -131,9 +129,9 @@ EXPORTS = {
     "consensus": Export("Consensus", "Each rated pair's counts, its outcome and any ruling.", Tables.consensus),
     "groups": Export("Groups", "The group that each code belongs to.", Tables.groups),
     "patients": Export("Counts by patient", f"A row per patient and a column per group. {_COUNTED}",
-                       lambda tables: tables.counts("patient").matrix, needs_notes=True),
+                       lambda tables: tables.counts("patient"), needs_notes=True),
     "notes": Export("Counts by note", f"A row per note and a column per group. {_COUNTED}",
-                    lambda tables: tables.counts("note").matrix, needs_notes=True),
+                    lambda tables: tables.counts("note"), needs_notes=True),
     "coverage": Export("Coverage", "How many more patients, or notes, each group covers than its best concept alone.",
                        Tables.coverage, needs_notes=True),
 }

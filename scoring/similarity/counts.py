@@ -1,16 +1,24 @@
 """The table that data mining starts from: how often each patient, or each note, has each concept group."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from scoring.errors import InputError
 from scoring.similarity.counting import AFFIRMED, TEXT_DIGEST, Chunk
-from scoring.similarity.words import tally
+from scoring.similarity.words import marks
 
+Unit = Literal["patient", "note"]
+
+_BLOCK_CELLS = 10_000_000
 _COVERAGE = pl.Schema(
     {
         "group": pl.String(),
@@ -25,57 +33,83 @@ _COVERAGE = pl.Schema(
 
 
 @dataclass(frozen=True, eq=False)
-class GroupCounts:
-    matrix: pl.DataFrame
-    coverage: pl.DataFrame
+class ConceptCounts:
+    """Mentions that are not negated, uncertain or about a relative. A patient's identical notes count once."""
 
-    @property
-    def rows(self) -> int:
-        return self.matrix.height
+    owners: pl.Series  # every patient, or every note, even one with no mention
+    codes: pl.Series
+    counts: sparse.csr_array[np.int32]  # codes by owners
+
+    def save(self, folder: Path) -> None:
+        self.owners.to_frame().write_parquet(folder / "owners.parquet")
+        self.codes.to_frame().write_parquet(folder / "codes.parquet")
+        sparse.save_npz(folder / "counts.npz", self.counts, compressed=False)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        owners, codes = (pl.read_parquet(folder / f"{name}.parquet").to_series() for name in ("owners", "codes"))
+        return cls(owners, codes, sparse.load_npz(folder / "counts.npz"))
 
 
-def _gather(chunks: Iterable[Chunk], codes: list[str], key: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Every note's owner and digest, and its affirmed mentions of `codes`."""
-    all_notes, found = [], []
+def count_concepts(chunks: Iterable[Chunk], by: Unit = "patient") -> ConceptCounts:
+    key, every_note, every_mention = "patient" if by == "patient" else "note_id", [], []
     for notes, mentions in chunks:
-        all_notes.append(notes.select("note_id", TEXT_DIGEST, owner=key))
-        affirmed = mentions.filter(AFFIRMED, pl.col("code").is_in(codes))
-        found.append(affirmed.group_by("note_id", "code").len("mentions"))
-    if not all_notes:
+        every_note.append(notes.select("note_id", TEXT_DIGEST, owner=key))
+        every_mention.append(mentions.filter(AFFIRMED).group_by("note_id", "code").len("mentions"))
+    if not every_note:
         raise InputError("There are no notes to count in.")
-    return pl.concat(all_notes), pl.concat(found)
-
-
-def count_matrix(
-    chunks: Iterable[Chunk], groups: Mapping[str, Sequence[str]], by: Literal["patient", "note"] = "patient"
-) -> GroupCounts:
-    """Mentions that are not negated, uncertain or about a relative. Rows with none stay, as zeros.
-
-    A patient's identical notes count once.
-    """
-    key = "patient" if by == "patient" else "note_id"
-    if key in groups:
-        raise InputError(f"A group cannot be called “{key}”, which names the first column. Rename it.")
-    codes = sorted({code for members in groups.values() for code in members})
-    notes, found = _gather(chunks, codes, key)
+    notes = pl.concat(every_note)
     if (unowned := int((notes["owner"] == "").sum())) == notes.height:
         raise InputError("These notes name no patients. Count by note instead.")
-    owners = notes["owner"].unique().sort()
+    owners = notes["owner"].unique().sort().rename(key)
     if unowned:  # they keep a row of their own, with an empty name, so that no mention is lost
         owners = owners.shift(-1, fill_value="")
-    found = found.join(notes.sort("note_id").unique(["owner", "digest"], keep="first"), on="note_id")
-    rows, columns = (
-        np.repeat(found[name].cast(pl.Enum(known)).to_physical().to_numpy(), found["mentions"].to_numpy())
-        for name, known in (("owner", owners), ("code", codes))
+    distinct = notes.sort("note_id").unique(["owner", "digest"], keep="first")
+    found = pl.concat(every_mention).join(
+        distinct.select("note_id", pl.col("owner").cast(pl.Enum(owners))), on="note_id"
     )
-    counts = tally(columns, rows, (len(codes), len(owners)))
-    row_of = {code: row for row, code in enumerate(codes)}
-    matrix, coverage = {key: owners}, []
-    for name, listed in groups.items():
-        members = sorted(set(listed))
-        own = counts[np.array([row_of[code] for code in members], dtype=np.int64)]
-        matrix[name] = pl.Series(own.sum(axis=0), dtype=pl.Int32)
-        alone, merged = np.diff(own.indptr), int((matrix[name] > 0).sum())
-        best, most = (members[alone.argmax()], int(alone.max())) if members else ("", 0)
-        coverage.append((name, len(members), best, most, merged, merged - most, merged / len(owners)))
-    return GroupCounts(pl.DataFrame(matrix), pl.DataFrame(coverage, _COVERAGE, orient="row"))
+    codes = found["code"].unique().sort()
+    places = (column.to_physical().to_numpy() for column in (found["code"].cast(pl.Enum(codes)), found["owner"]))
+    mentioned = found["mentions"].to_numpy().astype(np.int32)
+    return ConceptCounts(owners, codes, sparse.csr_array((mentioned, tuple(places)), (len(codes), len(owners))))
+
+
+class GroupCounts:
+    """Iterating gives the table, with a column per group, a block of rows at a time."""
+
+    def __init__(self, concepts: ConceptCounts, groups: Mapping[str, Sequence[str]]) -> None:
+        if concepts.owners.name in groups:
+            raise InputError(
+                f"A group cannot be called “{concepts.owners.name}”, which names the first column. Rename it."
+            )
+        self._concepts, self._groups = concepts, {name: sorted(set(codes)) for name, codes in groups.items()}
+        self.rows, self.columns = len(concepts.owners), len(groups)
+        self._row_of = {code: row for row, code in enumerate(concepts.codes)}
+
+    @cached_property
+    def _counts(self) -> sparse.csr_array[np.int32]:
+        """Groups by owners."""
+        cells = [
+            (at, self._row_of[code])
+            for at, codes in enumerate(self._groups.values())
+            for code in codes
+            if code in self._row_of
+        ]
+        groups, codes = np.array(cells, dtype=np.int64).reshape(-1, 2).T
+        return sparse.csr_array(marks(groups, codes, (self.columns, len(self._row_of))) @ self._concepts.counts)
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        by_owner, step = self._counts.tocsc(), max(_BLOCK_CELLS // max(self.columns, 1), 1)
+        for start in range(0, self.rows, step):
+            owners, block = self._concepts.owners[start : start + step], by_owner[:, start : start + step].toarray("C")
+            yield pl.DataFrame({owners.name: owners, **dict(zip(self._groups, block, strict=True))})
+
+    @property
+    def coverage(self) -> pl.DataFrame:
+        alone = dict(zip(self._row_of, np.diff(self._concepts.counts.indptr).tolist(), strict=True))
+        rows = []
+        for (name, codes), merged in zip(self._groups.items(), np.diff(self._counts.indptr).tolist(), strict=True):
+            best = max(codes, key=lambda code: alone.get(code, 0), default="")
+            most = alone.get(best, 0)
+            rows.append((name, len(codes), best, most, merged, merged - most, merged / self.rows))
+        return pl.DataFrame(rows, _COVERAGE, orient="row")

@@ -21,7 +21,9 @@ from annotations.studies.services import adjudication, groups, runs
 from annotations.terminologies.models import Release
 from scoring.errors import InputError
 from scoring.io.export import WORKBOOK_TYPE, workbook
+from scoring.similarity.counts import GroupCounts
 
+MOST_EXCEL_CELLS = 20_000_000
 ID = OpenApiParameter("id", int, "path")
 SEARCH = OpenApiParameter("q", description="Words of a label or a code.")
 SORT = OpenApiParameter("sort", description="A measure, after a minus sign for the highest first.")
@@ -143,7 +145,12 @@ class Export(Results):
         if name not in exports.EXPORTS:
             raise InputError(f"There is no such table. Choose from {', '.join(exports.EXPORTS)} and workbook.")
         export, file_format = exports.EXPORTS[name], request.query_params.get("format", "csv")
-        return table_download(self.member, f"{title} {export.title}", export.build(tables), file_format)
+        table = export.build(tables)
+        if file_format == "xlsx" and isinstance(table, GroupCounts) and table.rows * table.columns > MOST_EXCEL_CELLS:
+            raise InputError(
+                f"{table.rows:,} rows of {table.columns:,} groups are too many for Excel. Download them as CSV."
+            )
+        return table_download(self.member, f"{title} {export.title}", table, file_format)
 
 
 class Comparison(ProjectViewSet):

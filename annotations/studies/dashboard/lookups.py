@@ -1,6 +1,8 @@
 """The pairs behind a figure, and two studies side by side."""
 
 from collections.abc import Mapping
+from functools import lru_cache
+from uuid import UUID
 
 import polars as pl
 from django.shortcuts import get_object_or_404
@@ -48,15 +50,19 @@ def find_other(member: Membership, study: Study, other_id: str) -> Study:
     return other
 
 
-def comparison(study: Study, other: Study) -> Comparison:
-    """Each study's verdicts follow its own policy."""
+@lru_cache(maxsize=4)
+def _comparison(study: Study, other: Study, *versions: tuple[UUID, int]) -> Comparison:
     return compare(learning.judged_pairs(study, study.policy), learning.judged_pairs(other, other.policy))
 
 
+def comparison(study: Study, other: Study) -> Comparison:
+    """Each study's verdicts follow its own policy."""
+    return _comparison(study, other, (study.uid, study.revision), (other.uid, other.revision))
+
+
 def comparison_tables(study: Study, other: Study, found: Comparison) -> dict[str, Table]:
-    labels = {
-        pair: f"{a} ↔ {b}" for pair, a, b in frames.scored_pairs(study).select("pair", "label_a", "label_b").rows()
-    }
+    reversed_here = frames.scored_pairs(study).filter(pl.col("pair").is_in([it.first_pair for it in found.reversals]))
+    labels = {pair: f"{a} ↔ {b}" for pair, a, b in reversed_here.select("pair", "label_a", "label_b").rows()}
     verdicts = {True: "Similar", False: "Not similar"}
     reversals = [
         [

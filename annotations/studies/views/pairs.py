@@ -9,7 +9,7 @@ from annotations.studies import blinding, candidates, exports, frames
 from annotations.studies.access import study_page
 from annotations.studies.api.serializers import PairFilterSerializer
 from annotations.studies.models import Pool, Study
-from annotations.studies.services import adjudication, groups
+from annotations.studies.services import adjudication
 from annotations.terminologies.models import Release
 from scoring.errors import InputError
 from scoring.similarity import MEASURES
@@ -72,5 +72,6 @@ def explain(request: HttpRequest, member: Membership, release_id: int) -> HttpRe
 
 @study_page(Role.RESEARCHER)
 def downloads(request: HttpRequest, member: Membership, study: Study) -> HttpResponse:
-    context = {"study": study, "exports": exports.available(study), "has_groups": bool(groups.grouping(study).merged)}
+    has_groups = frames.judged(study)["similar"].any() or study.groups.filter(merged=True).exists()
+    context = {"study": study, "exports": exports.available(study), "has_groups": has_groups}
     return render(request, "studies/exports.html", context)

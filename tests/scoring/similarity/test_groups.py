@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.errors import InputError
-from scoring.similarity.counts import count_matrix
+from scoring.similarity import counts
+from scoring.similarity.counts import ConceptCounts, GroupCounts, count_concepts
 from scoring.similarity.groups import ConceptGroup, concept_groups, missing_pairs, network_layout
 
 SCHEMA = {"code_a": pl.String, "code_b": pl.String, "verdict": pl.String}
@@ -79,17 +80,20 @@ def visits(corpus):
     return corpus([{"patient": patient, "text": text} for patient, text in texts])
 
 
-def test_the_patient_matrix_counts_affirmed_mentions_and_keeps_everyone(visits):
-    counts = count_matrix([visits], {"Cough": ["a", "b"], "Rash": ["c"]})
-    assert counts.matrix.rows() == [("ann", 2, 0), ("bob", 1, 0), ("cat", 0, 0), ("dan", 2, 0)]
-    assert counts.coverage.row(0) == ("Cough", 2, "a", 2, 3, 1, 0.75)
+def test_the_patient_matrix_counts_affirmed_mentions_and_keeps_everyone(visits, tmp_path):
+    count_concepts([visits]).save(tmp_path)
+    table = GroupCounts(ConceptCounts.load(tmp_path), {"Cough": ["a", "b"], "Rash": ["c"]})
+    assert pl.concat(table).rows() == [("ann", 2, 0), ("bob", 1, 0), ("cat", 0, 0), ("dan", 2, 0)]
+    assert table.coverage.rows() == [("Cough", 2, "a", 2, 3, 1, 0.75), ("Rash", 1, "c", 0, 0, 0, 0)]
 
 
-def test_the_note_matrix_has_every_note(visits):
-    assert count_matrix([visits], {"Cough": ["a", "b"]}, by="note").matrix["Cough"].to_list() == [2, 2, 1, 0, 2]
-    assert count_matrix([visits], {}, by="note").rows == 5
+def test_the_note_matrix_has_every_note_in_blocks(visits, monkeypatch):
+    monkeypatch.setattr(counts, "_BLOCK_CELLS", 2)
+    by_note = count_concepts([visits], "note")
+    assert [block["Cough"].to_list() for block in GroupCounts(by_note, {"Cough": ["a", "b"]})] == [[2, 2], [1, 0], [2]]
+    assert pl.concat(GroupCounts(by_note, {})).height == 5
 
 
 def test_counting_by_patient_needs_patients(corpus):
     with pytest.raises(InputError, match="Count by note"):
-        count_matrix([corpus([{"text": "[a]"}])], {"Cough": ["a"]})
+        count_concepts([corpus([{"text": "[a]"}])])
