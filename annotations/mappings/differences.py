@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from django.core.cache import cache
 from django.db import models, transaction
 
 from annotations.mappings import steps
@@ -81,6 +82,29 @@ def differences(file: MapImport) -> list[Difference]:
         now, in_file = Sheet().holding(loaded(shared.get(code) or ())), Sheet().holding(links)
         found.append(Difference(code, links[0].source_label, _outcome(map, now, in_file), now, in_file, code in shared))
     return found
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The differences in words."""
+
+    rows: list[dict[str, str]]
+    outside: int  # how many of them the map does not cover yet
+    lacks_perspectives: bool
+
+
+def comparison(file: MapImport) -> Comparison:
+    """It is kept until the map changes, since each page of a long list asks for it."""
+
+    def compare() -> Comparison:
+        found = differences(file)
+        unviewed = any(not (link.no_map or link.perspective) for each in found for link in each.in_file.links)
+        outside = sum(not each.is_item for each in found)
+        return Comparison([each.row() for each in found], outside, file.map.to_icf and unviewed)
+
+    kept = cache.get_or_set(f"map-difference-{file.pk}-{file.created.timestamp()}-{file.map.revision}", compare)
+    assert isinstance(kept, Comparison)
+    return kept
 
 
 def _merged(member: Membership, map: Map, now: Sheet, in_file: Sheet) -> Sheet:

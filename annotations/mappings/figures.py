@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
+import polars as pl
 from django.core.cache import cache
-from django.db.models import Count
+from django.db.models import Count, TextField
+from django.db.models.functions import Cast
 
 from annotations.mappings import visibility
 from annotations.mappings.models import Map, State
@@ -22,6 +23,8 @@ from scoring.stats.roc import Curve, Ranking
 FIRST = 5  # the paper judged five suggestions an item
 NONE_DECIDED = "No item has been decided one by one yet."
 MAX_TARGETS = 15
+_LINK_TEXTS = ("target_code", "target_label", "status", "no_map_reason", "reviewer")
+_LINK = pl.Struct({**dict.fromkeys(_LINK_TEXTS, pl.String), "bulk": pl.Boolean})
 
 
 @dataclass(frozen=True)
@@ -65,42 +68,35 @@ class Figures:
     no_map_reasons: dict[str, int]
 
 
-def _confidence(offers: Sequence[tuple[list[Any], set[str]]]) -> tuple[Estimate, Curve | None]:
-    rows = [
-        (number, code, confidence, code in targets)
-        for number, (offered, targets) in enumerate(offers)
-        for code, confidence in offered
-        if confidence is not None
-    ]
-    if offers and not rows:
+def _confidence(offers: pl.DataFrame) -> tuple[Estimate, Curve | None]:
+    rows = offers.drop_nulls("confidence")
+    if len(offers) and not len(rows):
         return Estimate.undefined("This method gives its suggestions no confidence."), None
-    right = sum(row[3] for row in rows)
-    if min(right, len(rows) - right) < MIN_PER_CLASS:
+    approved = rows["hit"].to_numpy()
+    if min(approved.sum(), (~approved).sum()) < MIN_PER_CLASS:
         reason = f"It takes {MIN_PER_CLASS} suggestions that were approved and {MIN_PER_CLASS} that were not."
         return Estimate.undefined(reason, len(rows)), None
-    items, codes, confidences, approved = map(np.array, zip(*rows, strict=True))
-    ranking = Ranking(confidences, approved)
-    sample = Sample(approved, items, len(offers) + np.unique(codes, return_inverse=True)[1])
-    return auc_estimates(ranking, sample)[0], ranking.curve()
+    items, codes = (rows[name].rank("dense").cast(pl.Int64).to_numpy() - 1 for name in ("item", "target_code"))
+    ranking = Ranking(rows["confidence"].to_numpy(), approved)
+    return auc_estimates(ranking, Sample(approved, items, items.max() + 1 + codes))[0], ranking.curve()
 
 
-def accuracy(offers: Sequence[tuple[list[Any], set[str]]]) -> Accuracy:
-    """Each offer is an item's suggestions as (code, confidence), with the targets that it ended up with."""
-    hits = [[code in targets for code, _ in offered] for offered, targets in offers]
-    mapped = [row for row, (_, targets) in zip(hits, offers, strict=True) if targets]
-    ranks = range(max(map(len, mapped), default=0))
+def accuracy(offers: pl.DataFrame) -> Accuracy:
+    """A row per suggestion: `item`, `rank`, `target_code`, `confidence`, `hit`, and if its item is `mapped`."""
+    first, hits, of_mapped = offers.filter(pl.col("rank") <= FIRST), offers.filter("hit"), offers.filter("mapped")
+    items, mapped = offers["item"].n_unique(), of_mapped["item"].n_unique()
+    ranks, first_hits = of_mapped["rank"].unique().sort(), hits.group_by("item").agg(pl.min("rank"))["rank"]
 
-    def share(count: int, of: int) -> Estimate:
-        return proportion(count, of, NONE_DECIDED)
+    def share(rows: pl.Series, of: int) -> Estimate:
+        return proportion(int(rows.sum()), of, NONE_DECIDED)
 
-    with_one = sum(any(row[:FIRST]) for row in hits)
     return Accuracy(
-        len(offers),
-        share(sum(sum(row[:FIRST]) for row in hits), sum(len(row[:FIRST]) for row in hits)),
-        share(with_one, len(hits)),
-        share(with_one, len(mapped)),
-        [share(sum(any(row[rank : rank + 1]) for row in mapped), len(mapped)) for rank in ranks],
-        [share(sum(any(row[: rank + 1]) for row in mapped), len(mapped)) for rank in ranks],
+        items,
+        share(first["hit"], len(first)),
+        share(first_hits <= FIRST, items),
+        share(first_hits <= FIRST, mapped),
+        [share(hits["rank"] == rank, mapped) for rank in ranks],
+        [share(first_hits <= rank, mapped) for rank in ranks],
         *_confidence(offers),
     )
 
@@ -127,37 +123,57 @@ def agreement(map: Map) -> Agreement:
     )
 
 
-def _reach(map: Map, links: Sequence[Link]) -> list[Reach]:
+def _reach(map: Map, links: pl.DataFrame) -> list[Reach]:
     """The ICF's chapters, or for another target the concepts most linked to."""
     if not map.to_icf:
-        used = Counter((link.target_code, link.target_label) for link in links)
-        return [Reach(code, label, count) for (code, label), count in used.most_common(MAX_TARGETS)]
+        used = links.group_by("target_code").agg(pl.last("target_label").fill_null(""), pl.len())
+        return [
+            Reach(*row) for row in used.sort("len", "target_code", descending=[True, False]).head(MAX_TARGETS).rows()
+        ]
     labels = dict(map.target.concepts.filter(active=True).values_list("code", "label"))
     sizes = Counter(code[:2] for code in labels if code[1:2].isdigit())
-    items = Counter(chapter for chapter, _ in {(link.target_code[:2], link.source_code) for link in links})
-    reached = Counter(code[:2] for code in {link.target_code for link in links})
+    items = Counter(links.select("item", pl.col("target_code").str.head(2)).unique()["target_code"])
+    reached = Counter(links["target_code"].unique().str.head(2))
     in_order = sorted(sizes, key=lambda chapter: ("bsde".find(chapter[0]), chapter))
     return [Reach(each, labels.get(each, ""), items[each], reached[each], sizes[each]) for each in in_order]
 
 
-def _figures(map: Map) -> Figures:
+def _settled(map: Map) -> pl.DataFrame:
+    """A row per settled `item`. Its JSON is parsed by the column, since each decision changes the figures."""
     settled = visibility.shared_decisions(map).filter(decision__state__in=visibility.SETTLED)
-    offers, links, in_bulk = [], [], 0
-    fields = ("decision__links", "first_decision__offered", "first_decision__step__bulk")
-    for rows, offered, began_in_bulk in settled.values_list(*fields):
-        approved = [link for link in loaded(rows) if link.status == Status.APPROVED]
-        links += approved
-        only_confirmed_in_bulk = approved[0].reviewer and not began_in_bulk
-        if approved[0].bulk and not only_confirmed_in_bulk:  # nobody judged its suggestions, so they would flatter
-            in_bulk += 1
-        elif offered:
-            offers.append((offered, {link.target_code for link in approved if not link.no_map}))
-    reasons = Counter(link.no_map_reason for link in links if link.no_map)
+    texts = (Cast(field, TextField()) for field in ("decision__links", "first_decision__offered"))
+    schema = {"item": pl.Int64, "links": pl.String, "offered": pl.String, "began_in_bulk": pl.Boolean}
+    rows = pl.DataFrame(list(settled.values_list("pk", *texts, "first_decision__step__bulk")), schema, orient="row")
+    return rows.with_columns(pl.col("links").str.json_decode(pl.List(_LINK)))
+
+
+def _offers(items: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
+    """What `accuracy` takes."""
+    pair = pl.col("offered").list
+    return (
+        items.select("item", pl.col("offered").str.json_decode(pl.List(pl.List(pl.String))))
+        .explode("offered", empty_as_null=False)
+        .drop_nulls()
+        .select("item", target_code=pair.first(), confidence=pair.last().cast(pl.Float64))
+        .with_columns(rank=pl.int_range(1, pl.len() + 1).over("item"))
+        .join(targets.select("item", "target_code", hit=True).unique(), on=["item", "target_code"], how="left")
+        .with_columns(pl.col("hit").fill_null(False), mapped=pl.col("item").is_in(targets["item"].implode()))
+        .sort("item", "rank")
+    )
+
+
+def _figures(map: Map) -> Figures:
+    settled = _settled(map)
+    links = settled.drop("offered").explode("links", empty_as_null=False).unnest("links")
+    approved = links.filter(status=Status.APPROVED.value)
+    # Nobody judged the suggestions of an item that was decided in bulk, so they would flatter. A review may be in bulk.
+    in_bulk = approved.filter("bulk", pl.col("began_in_bulk") | pl.col("reviewer").is_null())["item"].unique()
+    targets, reasons = approved.drop_nulls("target_code"), Counter(approved["no_map_reason"].drop_nulls())
     return Figures(
-        accuracy(offers),
-        in_bulk,
+        accuracy(_offers(settled.filter(~pl.col("item").is_in(in_bulk.implode())), targets)),
+        len(in_bulk),
         agreement(map) if map.is_blind else None,
-        _reach(map, [link for link in links if not link.no_map]),
+        _reach(map, targets),
         {reason.label: reasons[reason] for reason in NoMapReason if reasons[reason]},
     )
 

@@ -58,7 +58,8 @@ def _compared(asked: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
     wording = WordIndex(ours["wording"], theirs["topic"])
     quoted = wording.overlap(every).multiply(1 / wording.passage_lengths**2)
     topic = ((cosines["topic"] + cosines["detail"] + quoted) / 3).tocoo()
-    return held[topic.col].select(
+    paired: pl.DataFrame = held[topic.col]
+    return paired.select(
         "code",
         "label",
         retired=asked["code"].gather(topic.row),

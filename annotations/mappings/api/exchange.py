@@ -117,7 +117,7 @@ class Files(mixins.ListModelMixin, MapPartViewSet):
     @extend_schema(responses=MapDifferenceSerializer(many=True))
     @action(["GET"], detail=True, filter_backends=[])
     def difference(self, request: Request, **kwargs: Any) -> Response:
-        return self.page_of([each.row() for each in differences.differences(self.get_object())])
+        return self.page_of(differences.comparison(self.get_object()).rows)
 
     @extend_schema(request=ApplyMapFileSerializer, responses=AppliedMapFileSerializer)
     @action(["POST"], detail=True)

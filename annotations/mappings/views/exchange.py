@@ -49,27 +49,24 @@ def files(request: HttpRequest, member: Membership, map_id: int) -> HttpResponse
 @requires(Role.CURATOR)
 def difference(request: HttpRequest, member: Membership, map_id: int, file_id: int) -> HttpResponse:
     map = find_map(member, map_id)
-    file = get_object_or_404(map.imports, pk=file_id)
+    file = get_object_or_404(map.imports.defer("links"), pk=file_id)
     if (form := ApplyFileForm(posted(request))).is_valid():
         step = differences.apply_file(member, file, **form.cleaned_data)
         count = step.item_count if step else 0
         undo = " Undo, in the workbench, takes it back." if step else ""
         messages.success(request, f"The file changed {count:,} item{pluralize(count)}.{undo}")
         return redirect(file if count == steps.MAX_ITEMS else map.url("exports"))
-    found = differences.differences(file)
-    rows = pl.DataFrame(
-        [each.row() for each in found], dict.fromkeys(["code", "label", "outcome", "now", "in_file"], pl.String)
-    )
+    found = differences.comparison(file)
+    rows = pl.DataFrame(found.rows, dict.fromkeys(["code", "label", "outcome", "now", "in_file"], pl.String))
     sorts = {"outcome": "outcome", "item": "code"}
     context = {
         "map": map,
         "file": file,
         "listing": listing(request, rows, search=["code", "label", "now", "in_file"], sorts=sorts),
-        "counts": {outcome.value: sum(each.outcome == outcome for each in found) for outcome in Outcome},
-        "lacks_perspectives": map.to_icf
-        and any(not (k.no_map or k.perspective) for each in found for k in each.in_file.links),
+        "counts": {outcome.value: (rows["outcome"] == outcome.value).sum() for outcome in Outcome},
+        "lacks_perspectives": found.lacks_perspectives,
         "per_step": steps.MAX_ITEMS,
-        "outside": sum(not each.is_item for each in found),
+        "outside": found.outside,
     }
     return render(request, "mappings/difference.html", context)
 
