@@ -9,7 +9,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -105,6 +107,15 @@ def missing_pairs(verdicts: pl.DataFrame, groups: Sequence[Sequence[str]]) -> pl
     return pl.DataFrame({"code_a": codes.gather(low), "code_b": codes.gather(high), "missing": wanted["missing"]})
 
 
+@lru_cache(maxsize=1024)
+def _spread(codes: tuple[str, ...], edges: tuple[tuple[str, str, int], ...], seed: int) -> dict[str, Any]:
+    """One connected part around the origin. Few parts change from one drawing of a study to the next."""
+    piece: nx.Graph[str] = nx.Graph()
+    piece.add_nodes_from(codes)
+    piece.add_weighted_edges_from(edges)
+    return dict(nx.circular_layout(piece) if len(codes) <= 3 else nx.spring_layout(piece, seed=seed))
+
+
 def network_layout(
     verdicts: pl.DataFrame, groups: Sequence[Sequence[str]], seed: int = 0
 ) -> dict[str, tuple[float, float]]:
@@ -122,10 +133,7 @@ def network_layout(
     for part, side in zip(parts, sides, strict=True):
         if x + side > width:
             x, top = 0.0, bottom
-        piece: nx.Graph[str] = nx.Graph()
-        piece.add_nodes_from(part)  # in a fixed order, which a subgraph view does not keep
-        piece.add_edges_from(graph.edges(part, data=True))
-        spread = nx.circular_layout(piece) if len(part) <= 3 else nx.spring_layout(piece, seed=seed)
+        spread = _spread(tuple(part), tuple(graph.edges(part, data="weight")), seed)
         centre = np.array([x, top]) + side / 2
         places |= {code: centre + np.asarray(point) * (side - 1) / 2 for code, point in spread.items()}
         x, bottom = x + side, max(bottom, top + side)

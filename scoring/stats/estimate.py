@@ -64,6 +64,8 @@ def proportion(count: float, n: int, if_empty: str) -> Estimate:
 
 def to_json(result: object) -> Any:
     """Any result of this package as dictionaries, lists, strings, numbers and nulls."""
+    if result is None or isinstance(result, float | int | str | list):
+        return result
     if is_dataclass(result):
         return {field.name: to_json(getattr(result, field.name)) for field in fields(result)}
     if isinstance(result, Mapping):

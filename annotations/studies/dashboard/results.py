@@ -16,7 +16,7 @@ from annotations.studies import frames
 from annotations.studies.dashboard import learning
 from annotations.studies.dashboard.choices import Choice, title_of
 from annotations.studies.dashboard.methods import methods_paragraph
-from annotations.studies.models import Pool, Study
+from annotations.studies.models import Pool, Rating, Study
 from scoring.stats.accuracy import accuracy_figures, measure_accuracy
 from scoring.stats.agreement import agreement_figures
 from scoring.stats.estimate import to_json
@@ -26,6 +26,7 @@ Results = dict[str, Any]
 
 RANKED_SHOWN = 10
 KEPT = 16
+LARGE_STUDY = 10_000  # pairs
 
 
 def compute(study: Study, choice: Choice, model: LearnedModel, model_is_current: bool = True) -> Results:
@@ -106,6 +107,13 @@ def current(study: Study, choice: Choice, *, patient: bool = False) -> Computed:
         if len(_computed) > KEPT:
             _computed.popitem(last=False)
         return known
+
+
+def read_ahead() -> None:
+    """For a server that has just started: work out the figures of the study that was rated last, if it is large."""
+    last = Rating.objects.select_related("study").last()
+    if last and last.study.pair_count >= LARGE_STUDY:
+        current(last.study, Choice(last.study.policy))
 
 
 def headline_kappa(agreement: Results) -> tuple[str, Results]:

@@ -95,6 +95,13 @@ def test_an_unchanged_study_costs_one_query_after_signing_in(
     assert response.status_code == 204
 
 
+def test_a_new_server_reads_ahead_for_a_large_study(rated_study, get, monkeypatch):
+    monkeypatch.setattr(results, "LARGE_STUDY", 100)
+    results.read_ahead()
+    monkeypatch.delattr(results, "compute")
+    assert get(rated_study).json()["accuracy"]["pairs"] == 100
+
+
 def test_a_worker_refits_the_model_as_ratings_arrive(rated_study, get, run_jobs, give_answers):
     assert get(rated_study).json()["learned"]["auc"]["value"] is None
     get(rated_study, measure="lin")
