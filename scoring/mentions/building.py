@@ -92,6 +92,14 @@ def _without_activities(entries: pl.DataFrame, concepts: pl.DataFrame) -> pl.Dat
     return entries.with_columns(pl.when(_col("concept").is_in(others)).then(traits & ~GERUND).otherwise(traits))
 
 
+def _without_usurpers(entries: pl.DataFrame) -> pl.DataFrame:
+    """A rewritten name gives way where the release names another concept with words of the same sense."""
+    own = entries.filter(_col("origin") <= Origin.SYNONYM)
+    rewritten = entries.filter(_col("origin") == Origin.VARIANT, ~_col("negated"))
+    usurpers = rewritten.join(own, on="key", how="semi").join(own, on=["key", "concept"], how="anti")
+    return entries.join(usurpers, on=["key", "concept", "origin", "negated"], how="anti")
+
+
 def _ordinary_words(terminology: Terminology, names: pl.DataFrame) -> pl.Series:
     """The words that the release writes in lower case, which are thus neither acronyms nor misspelt."""
     prose = pl.concat([terminology.concepts["definitions"].explode(empty_as_null=False), names["text"]])
@@ -108,7 +116,9 @@ def _build(terminology: Terminology, roots: tuple[str, ...], folder: Path) -> No
 
     entries = _without_activities(_validated(pl.concat(part.entries for part in parts), names), concepts)
     entries = _with_doubts(_with_substances(entries, terminology, concepts["concept"]), vocabulary)
-    entries = entries.sort("key", "concept", "origin", "negated", "name", "exact", "slot", "name_traits")
+    entries = _without_usurpers(entries).sort(
+        "key", "concept", "origin", "negated", "name", "exact", "slot", "name_traits"
+    )
     distinct = pl.struct("exact", "concept", "negated", "acronym", "joined", "before", "after").is_first_distinct()
     entries.filter(distinct).write_ipc(folder / "entries.arrow", compression="lz4")
     np.save(folder / "pairs.npy", pl.Series(np.concatenate([part.pairs for part in parts])).unique().to_numpy())

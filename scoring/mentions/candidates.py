@@ -70,7 +70,7 @@ def _described(spans: pl.DataFrame, tokens: Tokens, layout: Layout, known: Flags
         traits=hashes["traits"],
         length=tokens.end(last) - tokens.start(first),
         shouted=tokens.shouted[first],
-        continues=tokens.after(open_class)[last],
+        continues=tokens.after(open_class | tokens.after(open_class & hyphenated))[last],  # also across a hyphen
         hyphenated=hyphenated[first],
         opens_abnormal=tokens.hashes("sense", first) == _ABNORMAL,
         ends_vaguely=tokens.has(v.VAGUE, last),
@@ -173,7 +173,7 @@ def _is_cut_short() -> pl.Expr:
     """In "small umbilical hernia" and "ear with abnormal helix", the span's last word belongs to what follows."""
     added_preposition = crosses(s.PREPOSITION) & ~_col("prepositional")
     rearranged = ~_same("ordered") | _SKIPS | crosses(s.SHARED_START | s.COMMA) | added_preposition
-    attributive = _col("negated") | (_col("opens_abnormal") & ~_col("prepositional"))  # "(ab)normal brain scan"
+    attributive = _col("negated") | (_col("opens_abnormal") & ~crosses(s.PREPOSITION))  # "(ab)normal brain scan"
     reworded = _LIKENESS >= Match.DERIVATION
     at_end = _col("continues") & (
         ((rearranged | attributive) & ~_ALONE) | _IMPLIED | (reworded & _col("ends_in_modifier"))

@@ -87,6 +87,8 @@ def _steps(tokens: Tokens, source: Indices, target: Indices) -> _Steps:
     shared_start = listed & (latest(separator)[target] > latest(solid)[target - 1])
     shared_end = listed & ~shared_start & separator[source + 1] & (count(tokens.has(v.FUNCTION)) == conjunctions)
     parallel = (shared_start | shared_end) & (skipped <= np.maximum(commas + conjunctions, 1 + shared_end))
+    # A list of two takes no comma, so in "renal cancer, and cysts" a new statement begins.
+    parallel &= ~(shared_start & (commas == 1) & (count(tokens.has(v.COMMA) & tokens.after(separator)) == 1))
     # "Pain in the lateral knee" skips a modifier. "Deletion site in a gene" skips what the rest is about.
     attached = (prepositions > 0) & (skipped > 0) & ~listed & (solid[source + 1] | ~tokens.has(v.MODIFIER, target - 1))
     between = (

@@ -39,6 +39,8 @@ def test_a_variant_finds_its_concept_and_says_how(finder, text, code, match):
         ("long fingers and toes", ["Long fingers", "Long toes"]),
         ("cleft lip/palate", ["Cleft lip", "Cleft palate"]),
         ("breast or colon cancer", ["Breast cancer", "Colon cancer"]),
+        ("chest swelling, and pain", ["Pain"]),
+        ("long toes, and fingers that bend", ["Long toes"]),
         ("He hit his chest, and pain followed.", ["Pain"]),
         ("It was the chest. Pain followed.", ["Pain"]),
         ("chest without pain", ["Pain"]),
@@ -67,6 +69,9 @@ def test_words_are_combined_only_where_they_belong_together(codes, text, expecte
         ("abnormal brain morphometry", "Abnormal brain morphology | Morphometry scan", False),
         ("no signs of bleeding", "Abnormal bleeding", False),
         ("The artery was dissected.", "Arterial dissection", False),
+        ("mitochondrial long-chain acids", "Long mitochondria | Chain defect", False),
+        ("an atypical chest film", "Abnormality of the chest | Film defect", False),
+        ("the short arm of chromosome 11", "Short arm", False),
         ("article pain", "Joint pain", False),
     ],
 )
@@ -159,3 +164,11 @@ def test_the_embedding_pass_finds_what_the_dictionary_misses(encoder, make_termi
 )
 def test_a_name_is_stretched_only_as_far_as_it_keeps_its_meaning(make_terminology, codes, names, text, expected):
     assert codes(text, terminology=make_terminology(names)) == expected
+
+
+def test_a_rewritten_name_gives_way_to_a_name_of_the_release(codes, make_terminology):
+    terminology = make_terminology("Absent/small breasts | Breast hypoplasia")
+    assert codes("small breasts. Absent breasts.", terminology=terminology) == [
+        "Breast hypoplasia",
+        "Absent/small breasts",
+    ]
