@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotations.corpora import notes
@@ -44,12 +44,15 @@ def current(project: Project) -> QuerySet[Correction]:
     return project.corrections.filter(removed=None).select_related("corpus", "user")
 
 
+def _in_force(project: Project, release: Release, corpus: Corpus | None) -> QuerySet[Correction]:
+    is_active = Exists(release.concepts.filter(code=OuterRef("code"), active=True))
+    rows = current(project).filter(terminology__in=["", _family(release)])
+    return rows.filter(Q(note=None) | Q(corpus=corpus), Q(code="") | is_active)
+
+
 def for_release(project: Project, release: Release, corpus: Corpus | None = None) -> list[Correction]:
     """The corrections that a run on `corpus` would use now."""
-    rows = list(current(project).filter(Q(note=None) | Q(corpus=corpus), terminology__in=["", _family(release)]))
-    codes = {row.code for row in rows if row.code}
-    active = set(release.concepts.filter(code__in=codes, active=True).values_list("code", flat=True))
-    return [row for row in rows if not row.code or row.code in active]
+    return list(_in_force(project, release, corpus))
 
 
 def used_by(run: MentionRun) -> list[Correction]:
@@ -58,7 +61,8 @@ def used_by(run: MentionRun) -> list[Correction]:
 
 def changed_since(run: MentionRun) -> int:
     """How many corrections have been added, removed or deleted since the run began."""
-    then, now = set(used_by(run)), set(for_release(run.corpus.project, run.release, run.corpus))
+    then = set(run.corrections.values_list("pk", flat=True))
+    now = set(_in_force(run.corpus.project, run.release, run.corpus).values_list("pk", flat=True))
     return len(then ^ now) + run.correction_count - len(then)
 
 

@@ -16,9 +16,9 @@ _BLOCK = 2**20  # bytes
 
 def _tables(run: MentionRun) -> Iterator[pl.DataFrame]:
     labels = figures.read(run, "concepts").select("code", "label")
-    for chunk, mentions in run.chunks():
+    for chunk, mentions in run.chunks(without=["text"]):
         named = mentions.join(labels, on="code", maintain_order="left")
-        yield named.join(chunk.drop("text"), on="note_id", maintain_order="left")
+        yield named.join(chunk, on="note_id", maintain_order="left")
 
 
 def _csv(run: MentionRun) -> Iterator[bytes]:

@@ -46,8 +46,9 @@ def _shelf(terminology: Terminology, options: MentionOptions, phrases: Correctio
 
 
 @lru_cache(maxsize=3)
-def _links(finder: Finder, counts: Path | None) -> Links:
-    return finder.links(None if counts is None else pl.read_parquet(counts, glob=False))
+def _links(terminology: Terminology, counts: Path | None, paper: bool) -> Links:
+    """They outlast a finder, which every correction replaces."""
+    return Links(terminology, None if counts is None else pl.read_parquet(counts, glob=False), paper)
 
 
 def forget() -> None:
@@ -87,4 +88,4 @@ def counts_file(run: MentionRun) -> Path:
 
 
 def links_for(finder: Finder, run: MentionRun | None) -> Links:
-    return _links(finder, counts_file(run) if run else None)
+    return _links(finder.terminology, counts_file(run) if run else None, finder.options.paper)

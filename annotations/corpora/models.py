@@ -226,11 +226,11 @@ class MentionRun(models.Model):
         """The mentions in those parts of the corpus, as `MENTION_SCHEMA`."""
         return pl.read_parquet([self.folder / "found" / str(part) / "mentions.parquet" for part in parts], glob=False)
 
-    def chunks(self) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        """A few megabytes of notes at a time, in order, with their mentions."""
+    def chunks(self, without: Sequence[str] = ()) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """A few megabytes of notes at a time, in order and `without` some columns, with their mentions."""
         every = range(self.corpus.part_count)
         for first in every[::PARTS_PER_CHUNK]:
             parts = every[first : first + PARTS_PER_CHUNK]
             with self.corpus.in_use():
-                chunk = self.corpus.notes(parts).collect(), self.mentions(parts)
+                chunk = self.corpus.notes(parts).drop(without).collect(), self.mentions(parts)
             yield chunk
