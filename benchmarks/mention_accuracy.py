@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -19,6 +20,11 @@ from scoring.mentions import Corrections, Finder, MentionOptions, compare_disamb
 from scoring.terminology import Terminology
 
 FOLDS = 5
+SETTINGS: dict[str, dict[str, Any]] = {
+    "Default": {},
+    "The paper's pipeline": {"pipeline": "paper"},
+    "Nested mentions": {"nested": True},
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Corpus:
         chosen = pl.col("note_id").is_in(ids)
         return replace(self, notes=self.notes.filter(chosen), labels=self.labels.filter(chosen))
 
-    def mentions(self, teacher: "Corpus | None" = None, **changes: object) -> pl.DataFrame:
+    def mentions(self, teacher: "Corpus | None" = None, **changes: Any) -> pl.DataFrame:
         options = replace(self.options, **changes)
         corrections = learn(self.terminology, options, teacher.notes, teacher.labels) if teacher else Corrections()
         return pl.concat(find_mentions(self.notes, Finder(self.terminology, options, corrections)))
@@ -53,8 +59,7 @@ def _rows(data: Path) -> Iterator[list[object]]:
     corpora = [exams, exams.part(2, 1), abstracts, diseases, training.part(2, 1)]
     yield ["Setting", "Exams", "Exams, held out", "GSC+", "NCBI dev", "NCBI train, held out"]
     yield ["---"] * 6
-    settings = {"Default": {}, "The paper's pipeline": {"pipeline": "paper"}, "Nested mentions": {"nested": True}}
-    for title, changes in settings.items():
+    for title, changes in SETTINGS.items():
         yield [title, *(each.f1(each.mentions(**changes)) for each in corpora)]
     if "--embeddings" in sys.argv:
         yield ["Embedding pass", *(each.f1(each.mentions(embeddings=True)) for each in corpora[:3]), "", ""]

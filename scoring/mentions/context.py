@@ -97,12 +97,13 @@ class Context:
     def _is_family(self, first: Indices, last: Indices) -> Flags:
         patient = self._cues("patient")[1]
         has = _previous(np.union1d(self._cues("has")[1], self._colons), first)
-        return (
+        family: Flags = (
             self._follows("family after", first, patient, reach=2 * REACH_AFTER)
             | (self._follows("relative", first, patient) & (has > _previous(self._cues("relative")[1], first)))
             | self._precedes("family before", last)
             | (self._layout.section[first] == _FAMILY_SECTION)
         )
+        return family
 
     def _cues(self, kind: str) -> tuple[Indices, Indices]:
         chosen = (self._kinds & (1 << _KINDS.index(kind))) > 0
