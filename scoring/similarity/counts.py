@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import polars as pl
@@ -48,7 +48,7 @@ class ConceptCounts:
     @classmethod
     def load(cls, folder: Path) -> Self:
         owners, codes = (pl.read_parquet(folder / f"{name}.parquet").to_series() for name in ("owners", "codes"))
-        return cls(owners, codes, sparse.load_npz(folder / "counts.npz"))
+        return cls(owners, codes, sparse.csr_array(sparse.load_npz(folder / "counts.npz")))
 
 
 def count_concepts(chunks: Iterable[Chunk], by: Unit = "patient") -> ConceptCounts:
@@ -99,10 +99,12 @@ class GroupCounts:
         return sparse.csr_array(marks(groups, codes, (self.columns, len(self._row_of))) @ self._concepts.counts)
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        by_owner, step = self._counts.tocsc(), max(_BLOCK_CELLS // max(self.columns, 1), 1)
+        by_owner: Any = self._counts.tocsc()
+        step = max(_BLOCK_CELLS // max(self.columns, 1), 1)
         for start in range(0, self.rows, step):
-            owners, block = self._concepts.owners[start : start + step], by_owner[:, start : start + step].toarray("C")
-            yield pl.DataFrame({owners.name: owners, **dict(zip(self._groups, block, strict=True))})
+            rows = slice(start, start + step)
+            columns = dict(zip(self._groups, by_owner[:, rows].toarray("C"), strict=True))
+            yield pl.DataFrame({self._concepts.owners.name: self._concepts.owners[rows], **columns})
 
     @property
     def coverage(self) -> pl.DataFrame:
