@@ -38,7 +38,8 @@ class Size:
     def __str__(self):
         return (
             f"{self.title}: {self.concepts:,} concepts, {self.notes:,} notes of 3 kB, "
-            f"{self.pairs:,} pairs rated twice, {self.items:,} items to map to {self.target.concepts:,}, {self.items:,} residents"
+            f"{self.pairs:,} pairs rated twice, {self.items:,} items to map to {self.target.concepts:,}, "
+            f"{self.items:,} residents"
         )
 
 

@@ -11,7 +11,7 @@ import psutil
 import requests
 
 from benchmarks.measure import timed_each
-from tests.sites import eventually
+from tests.sites import environment, eventually
 
 FORM = """<View><Text name="pair" value="$text"/><Choices name="answer" toName="pair">
 <Choice value="yes"/><Choice value="maybe"/><Choice value="no"/></Choices></View>"""
@@ -35,8 +35,7 @@ def _running(folder):
     address, token = f"http://127.0.0.1:{port}", uuid.uuid4().hex
     line = [Path(os.environ["SIMWEB_LABEL_STUDIO"]).absolute(), "start", "--no-browser", "--internal-host", "127.0.0.1"]
     line += ["--port", str(port), "--username", "rater@example.org", "--password", token, "--user-token", token]
-    variables = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
-    variables |= SETTINGS | {"LABEL_STUDIO_BASE_DATA_DIR": str(folder)}
+    variables = environment(**SETTINGS, LABEL_STUDIO_BASE_DATA_DIR=folder)
     folder.mkdir()
     server = psutil.Popen(line, env=variables, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     session = requests.Session()

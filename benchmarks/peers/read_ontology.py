@@ -5,12 +5,12 @@ fill a triple store when they load, so each is then asked for these in its quick
 """
 
 import sys
-import timeit
 import warnings
 
 import owlready2
 import pronto
 import rdflib
+from clock import runs
 from rdflib.namespace import OWL, RDF, RDFS
 
 warnings.simplefilter("ignore")
@@ -58,4 +58,4 @@ def with_rdflib(path):
 PEERS = {"pronto": with_pronto, "owlready2": with_owlready2, "rdflib": with_rdflib}
 
 peer, path = sys.argv[1:]
-print(timeit.repeat(lambda: PEERS[peer](path), number=1, repeat=3))
+print(runs(lambda: PEERS[peer](path), 3))

@@ -15,7 +15,6 @@ from benchmarks.measure import Timing
 
 RATERS = [f"rater{number}" for number in range(20)]
 PEOPLE = {role: role for role in ("owner", "researcher", "curator", "physician")} | dict.fromkeys(RATERS, "physician")
-SECONDS_BETWEEN_POLLS = 0.1
 
 # Nobody can sign in to a new site, so its people are made from within.
 _SIGN_IN = f"""
@@ -40,7 +39,7 @@ def empty_database():
         yield {}
         return
     name = f"simweb_bench_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
+    with psycopg.connect(server, dbname="postgres", autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
         try:
             yield {"DATABASE_URL": f"{server.rpartition('/')[0]}/{name}"}
@@ -123,8 +122,10 @@ class Live:
         return all(job["finished"] for job in jobs)
 
     def settle(self):
+        """Wait for every job. Asking costs the server time too, so a long job is asked about less often."""
+        started = time.monotonic()
         while not self.is_idle():
-            time.sleep(SECONDS_BETWEEN_POLLS)
+            time.sleep(min(0.05 + (time.monotonic() - started) / 50, 0.5))
 
     @contextmanager
     def job(self, feature, work, target=None):

@@ -51,7 +51,7 @@ def rate_in_label_studio(live):
 @contextmanager
 def _crowd(live, during):
     """Twenty people go on rating the study until the block ends."""
-    saves, ended = Timing(), threading.Event()
+    saves, ended = Timing(by_cpu=False), threading.Event()
     raters = [Rater(client, live.known["study_id"]) for client in live.raters]
 
     def keep_rating(number):
@@ -110,7 +110,12 @@ def set_state(live, state, work):
 def watch_dashboards(live):
     """How soon open dashboards show a rating. A dashboard's version starts with the study's revision."""
     changes = "/projects/{project_id}/studies/{study_id}/dashboard/changes/?version=".format(**live.known)
-    rater, closing, saves, saved_at = Rater(live.physician, live.known["study_id"]), threading.Event(), Timing(), []
+    rater, closing, saves, saved_at = (
+        Rater(live.physician, live.known["study_id"]),
+        threading.Event(),
+        Timing(by_cpu=False),
+        [],
+    )
 
     def poll(version):
         text = live.researcher.send("GET", changes + version).text
