@@ -45,7 +45,8 @@ def warm_up() -> None:
 
     What has been imported is then spared from garbage collection, where it would cost a tenth of a second each time.
     """
-    reverse("site:home")
+    for route in ("site:home", "api:me"):
+        reverse(route)
     gc.freeze()
 
 

@@ -72,6 +72,7 @@ def serve(host: str, port: int, long_workers: int, greet: Callable[[str], None])
         from waitress.server import create_server
 
         from annotations.site.upgrade import upgrade
+        from annotations.studies.dashboard.results import read_ahead
         from simweb.wsgi import application
 
         upgrade()
@@ -93,6 +94,7 @@ def serve(host: str, port: int, long_workers: int, greet: Callable[[str], None])
             signal.signal(stop, signal.default_int_handler)
         with _workers(long_workers):
             threading.Thread(target=greet, args=[address], daemon=True).start()
+            threading.Thread(target=read_ahead, daemon=True).start()
             server.run()
 
 
