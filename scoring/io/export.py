@@ -4,6 +4,9 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
 
 import polars as pl
 import polars.selectors as cs
@@ -79,8 +82,8 @@ def _plain(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.select(columns)
 
 
-def workbook(sheets: Mapping[str, pl.DataFrame]) -> bytes:
-    """An .xlsx file with a sheet per frame, each with a frozen header row and filters.
+def workbook_chunks(sheets: Mapping[str, pl.DataFrame]) -> Iterator[bytes]:
+    """An .xlsx file with a sheet per frame, each with a frozen header row and filters. A refusal comes at once.
 
     XlsxWriter lays out the empty sheets, and polars renders their rows, many times faster than a call per cell.
     """
@@ -99,23 +102,55 @@ def workbook(sheets: Mapping[str, pl.DataFrame]) -> bytes:
                 longest = max([len(title) + 2, *column.head(200).cast(pl.String).str.len_chars().drop_nulls()])
                 sheet.set_column(number, number, min(longest + 2, 60), text if column.dtype == pl.String else None)
 
-    parts = {f"xl/worksheets/sheet{number}.xml": table for number, table in enumerate(tables, 1)}
-    result = io.BytesIO()
-    with zipfile.ZipFile(layout) as empty, zipfile.ZipFile(result, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full:
-        for part in empty.namelist():
-            with full.open(part, "w") as stream:
-                if part not in parts:
-                    stream.write(empty.read(part))
-                    continue
-                header, cells = parts[part]
-                before, after = re.split("<sheetData>.*</sheetData>", empty.read(part).decode())
-                extent = f'<dimension ref="A1:{xl_rowcol_to_cell(cells.height, cells.width - 1)}"/>'
-                stream.write(f"{re.sub('<dimension [^>]*>', extent, before)}<sheetData>".encode())
-                stream.write(_sheet_rows(_plain(header), 1, bold.xf_index))
-                for start in range(0, cells.height, _CHUNK_ROWS):
-                    stream.write(_sheet_rows(cells.slice(start, _CHUNK_ROWS), start + 2, text.xf_index))
-                stream.write(f"</sheetData>{after}".encode())
-    return result.getvalue()
+    def filled(empty: bytes, header: pl.DataFrame, cells: pl.DataFrame) -> Iterator[bytes]:
+        before, after = re.split("<sheetData>.*</sheetData>", empty.decode())
+        extent = f'<dimension ref="A1:{xl_rowcol_to_cell(cells.height, cells.width - 1)}"/>'
+        yield f"{re.sub('<dimension [^>]*>', extent, before)}<sheetData>".encode()
+        yield _sheet_rows(_plain(header), 1, bold.xf_index)
+        for start in range(0, cells.height, _CHUNK_ROWS):
+            yield _sheet_rows(cells.slice(start, _CHUNK_ROWS), start + 2, text.xf_index)
+        yield f"</sheetData>{after}".encode()
+
+    with zipfile.ZipFile(layout) as archive:
+        parts: dict[str, Iterable[bytes]] = {name: [archive.read(name)] for name in archive.namelist()}
+        for number, table in enumerate(tables, 1):
+            name = f"xl/worksheets/sheet{number}.xml"
+            parts[name] = filled(archive.read(name), *table)
+    return _zipped(parts)
+
+
+def workbook(sheets: Mapping[str, pl.DataFrame]) -> bytes:
+    return b"".join(workbook_chunks(sheets))
+
+
+class _Outlet(io.RawIOBase):
+    """Holds what a zip writes until it is taken."""
+
+    def __init__(self) -> None:
+        self._held = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._held += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self._held = self._held, bytearray()
+        return bytes(taken)
+
+
+def _zipped(parts: Mapping[str, Iterable[bytes]]) -> Iterator[bytes]:
+    """Each chunk of a part is made while the one before it is compressed."""
+    outlet = _Outlet()
+    with ThreadPoolExecutor(1) as maker, zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, part in parts.items():
+            make_next = partial(maker.submit, next, iter(part), b"")
+            with archive.open(name, "w") as stream:
+                upcoming = make_next()
+                while chunk := upcoming.result():
+                    upcoming = make_next()
+                    stream.write(chunk)
+                    yield outlet.take()
+    yield outlet.take()
 
 
 def _sheet_names(titles: Iterable[str]) -> list[str]:

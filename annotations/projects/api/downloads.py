@@ -13,7 +13,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from annotations.projects import audit
 from annotations.projects.models import Membership
 from scoring.errors import InputError
-from scoring.io.export import CSV_TYPE, WORKBOOK_TYPE, csv_chunks, workbook
+from scoring.io.export import CSV_TYPE, WORKBOOK_TYPE, csv_chunks, workbook_chunks
 
 Action = TypeVar("Action", bound=Callable[..., object])
 
@@ -41,5 +41,5 @@ def table_download(
         return download(member, title, "csv", csv_chunks(table), CSV_TYPE)
     if file_format == "xlsx":
         whole = table if isinstance(table, pl.DataFrame) else pl.concat(table)
-        return download(member, title, "xlsx", workbook({"Table": whole}), WORKBOOK_TYPE)
+        return download(member, title, "xlsx", workbook_chunks({"Table": whole}), WORKBOOK_TYPE)
     raise InputError("The format must be csv or xlsx.")

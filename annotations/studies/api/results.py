@@ -20,7 +20,7 @@ from annotations.studies.models import Group
 from annotations.studies.services import adjudication, groups, runs
 from annotations.terminologies.models import Release
 from scoring.errors import InputError
-from scoring.io.export import WORKBOOK_TYPE, workbook
+from scoring.io.export import WORKBOOK_TYPE, workbook_chunks
 from scoring.similarity.counts import GroupCounts
 
 MOST_EXCEL_CELLS = 20_000_000
@@ -141,7 +141,7 @@ class Export(Results):
         name, tables = request.query_params.get("table", "workbook"), exports.Tables(self.study)
         title = f"{'simulated ' if self.study.has_simulated_raters else ''}{self.study}"
         if name == "workbook":
-            return download(self.member, title, "xlsx", workbook(tables.workbook()), WORKBOOK_TYPE)
+            return download(self.member, title, "xlsx", workbook_chunks(tables.workbook()), WORKBOOK_TYPE)
         if name not in exports.EXPORTS:
             raise InputError(f"There is no such table. Choose from {', '.join(exports.EXPORTS)} and workbook.")
         export, file_format = exports.EXPORTS[name], request.query_params.get("format", "csv")
