@@ -30,8 +30,8 @@ def main():
     add_sizes_argument(parser)
     with BySize() as table:
         for size in table.each(SIZES[name] for name in parser.parse_args().sizes):
-            table.add("Commands", "`--help`", timed_command("--help", repeat=5), HELP_SECONDS)
             with scratch() as folder:
+                table.add("Commands", "`--help`", timed_command("--help", repeat=5), HELP_SECONDS)
                 for work, line in lines(Inputs(size, folder), folder).items():
                     table.add("Commands", work, timed_command(*line))
 

@@ -85,7 +85,8 @@ def timed(work, repeat=1, **options):
 
 
 def timed_program(*line, repeat=1, **variables):
-    """A program, from its start to its end."""
+    """A program, from its start to its end. It shares this process's derived files, and not the user's."""
+    variables["SIMWEB_CACHE_DIR"] = os.environ["SIMWEB_CACHE_DIR"]
     timing, quiet = Timing(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     for _ in range(repeat):
         with psutil.Popen(list(map(str, line)), env=environment(**variables), **quiet) as program, timing.run(program):

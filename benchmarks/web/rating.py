@@ -15,7 +15,8 @@ from benchmarks.peers import label_studio
 FEATURE = "Studies"
 RATING_SECONDS = 0.1
 PAUSE = 1.0  # seconds between one rater's answers: several times a physician's pace
-DASHBOARDS, POLL_SECONDS = 10, 0.6
+DASHBOARDS, WATCHED_RATINGS = 10, 15
+POLL_SECONDS, MOST_POLLS = 0.6, 200
 
 
 class Rater:
@@ -110,41 +111,34 @@ def set_state(live, state, work):
 def watch_dashboards(live):
     """How soon open dashboards show a rating. A dashboard's version starts with the study's revision."""
     changes = "/projects/{project_id}/studies/{study_id}/dashboard/changes/?version=".format(**live.known)
-    rater, closing, saves, saved_at = (
-        Rater(live.physician, live.known["study_id"]),
-        threading.Event(),
-        Timing(by_cpu=False),
-        [],
-    )
+    rater, saves, saved_at = Rater(live.physician, live.known["study_id"]), Timing(by_cpu=False), []
 
     def poll(version):
         text = live.researcher.send("GET", changes + version).text
         return re.search(r"version=([^&\"]+)", text)[1] if text else version
 
-    def watch(version):
-        shown = []
-        while not closing.wait(POLL_SECONDS):
+    def revision(version):
+        return int(version.partition(".")[0])
+
+    def watch(opened):
+        """When each of the new ratings first showed."""
+        version, shown_at = opened, []
+        for _ in range(MOST_POLLS):
+            time.sleep(POLL_SECONDS)
             version = poll(version)
-            shown.append((time.perf_counter(), int(version.partition(".")[0])))
-        return shown
+            shown_at += [time.perf_counter()] * (revision(version) - revision(opened) - len(shown_at))
+            if len(shown_at) >= WATCHED_RATINGS:
+                break
+        return shown_at
 
     live.settle()
-    first = poll("")
     with ThreadPoolExecutor(DASHBOARDS) as pool:
-        watchers = pool.map(watch, [first] * DASHBOARDS)
-        try:
-            for _ in range(15):
-                with saves.run(live.server):
-                    rater.rate()
-                saved_at.append(time.perf_counter())
-                time.sleep(0.3)
-            time.sleep(3)
-        finally:
-            closing.set()
-    delays = [
-        min((at for at, revision in shown if revision >= wanted), default=time.perf_counter()) - saved
-        for shown in watchers
-        for wanted, saved in enumerate(saved_at, int(first.partition(".")[0]) + 1)
-    ]
+        watchers = pool.map(watch, [poll("")] * DASHBOARDS)
+        for _ in range(WATCHED_RATINGS):
+            with saves.run(live.server):
+                rater.rate()
+            saved_at.append(time.perf_counter())
+            time.sleep(0.3)
+    delays = [shown - saved for shown_at in watchers for shown, saved in zip(shown_at, saved_at, strict=True)]
     live.table.add(FEATURE, f"Save a rating, with {DASHBOARDS} dashboards open", saves, RATING_SECONDS)
     live.table.add(FEATURE, "From that rating to the dashboards", Timing(delays, saves.peak))
