@@ -8,6 +8,16 @@ from annotations.projects.models import Membership
 from annotations.projects.pages.summary import Summary
 
 
+def _headline(counts: Mapping[str, int]) -> str:
+    said = {
+        State.MAPPED: "mapped",
+        State.NO_MAP: "with no target",
+        State.PROPOSED: "awaiting review",
+        State.DISPUTED: "to reconcile",
+    }
+    return ", ".join(f"{counts[state]:,} {words}" for state, words in said.items() if counts[state])
+
+
 def _summary(member: Membership, map: Map, counts: Mapping[str, int]) -> Summary:
     url = map.get_absolute_url()
     if not map.is_ready:
@@ -22,7 +32,7 @@ def _summary(member: Membership, map: Map, counts: Mapping[str, int]) -> Summary
         counts["settled"],
         counts["total"],
         "items decided",
-        f"{counts[State.MAPPED]:,} mapped, {counts[State.NO_MAP]:,} with no target" if counts["settled"] else "",
+        _headline(counts),
         "Curate" if member.is_curator else "",
         map.url("workbench"),
     )

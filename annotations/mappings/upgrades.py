@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
+import polars as pl
 from django.db import transaction
 from django.utils import timezone
 
@@ -19,9 +20,17 @@ from annotations.projects.models import Membership
 from annotations.terminologies.models import Release
 from scoring.errors import InputError
 from scoring.mapping.upgrade import ChangeKind, Side, preview_upgrade
+from scoring.terminology import Terminology
 
 MAX_ATTEMPTS = 5
 _DESCRIBING = ["label", "section", "family", "retired"]
+
+
+def _losing_answers(map: Map, old: Terminology, new: Terminology) -> int:
+    """How many items have answers in the old release and none in the new, as when the MDS is loaded without them."""
+    answered = pl.col("answers").list.len() > 0
+    lost = set(old.concepts.filter(answered)["code"]) & set(new.concepts.filter("active", ~answered)["code"])
+    return len(lost.intersection(map.items.values_list("code", flat=True)))
 
 
 def _compare(upgrade: Upgrade, map: Map) -> None:
@@ -33,6 +42,7 @@ def _compare(upgrade: Upgrade, map: Map) -> None:
         "unchanged": found.unchanged,
         "other_additions": found.other_additions,
         "to_check": len(_notices(upgrade)),
+        "losing_answers": _losing_answers(map, old, new) if upgrade.side == Side.SOURCE else 0,
     }
     upgrade.revision = map.revision
 

@@ -20,7 +20,7 @@ MAX_HISTORY = 100
 def concept_facts(concept: Concept) -> dict[str, Any]:
     """What helps to judge a concept, on either side of a link."""
     names = ("code", "label", "active", "other_names", "definitions", "inclusions", "exclusions", "parents")
-    return {name: getattr(concept, name) for name in (*names, "wording", "answers")}
+    return {name: getattr(concept, name) for name in (*names, "tag", "wording", "answers", "frequency")}
 
 
 def candidate(map: Map, item: Item, source: Concept | None, target: Concept) -> dict[str, Any]:
@@ -94,12 +94,15 @@ def item_detail(member: Membership, map: Map, item: Any) -> dict[str, Any]:
     targets = map.target.find(wanted)
     usable = {code for code, concept in targets.items() if concept.active} - _codes(sheet.rejections)
 
+    # A team's own columns, such as a unit or a department, tell its codes apart. A standard's properties are clutter.
+    own_columns = source.properties if source and map.source.format == "table" else []
+
     def perspective(code: str) -> str:
         return likely_perspective(sources.get(code)) if map.to_icf else ""
 
     return {name: getattr(item, "assignee_id" if name == "assignee" else name) for name in ROW_FIELDS} | {
         "retired": item.retired,
-        "concept": source and concept_facts(source),
+        "concept": source and concept_facts(source) | {"properties": own_columns},
         "perspective": perspective(item.code),
         "suggestions": [row for row in offered if row["code"] in usable],
         "no_target": bool(offer and offer.no_target),

@@ -153,6 +153,12 @@ class Concept(models.Model):
         return f"{self.label} ({self.code})"
 
     @property
+    def frequency(self) -> float | None:
+        """How often a local code is used, if its table says."""
+        found: float | None = self.details.get("frequency")
+        return found
+
+    @property
     def other_names(self) -> list[str]:
         """Its names, but for those that only repeat the label, as a fully specified name does."""
         repeats = {self.label.casefold(), f"{self.label} ({self.tag})".casefold()}

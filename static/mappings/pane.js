@@ -57,6 +57,17 @@ function difference(label, other) {
   return words.slice(Math.max(0, words.findIndex((word, at) => word !== own[at]))).join(" ");
 }
 
+function itemFacts(concept) {
+  return h(
+    "dl.facts.small",
+    {},
+    fact("Also called", concept.other_names),
+    !concept.wording && fact("Kind of", concept.parents.map(({ label }) => label)),
+    concept.frequency !== null && fact("Frequency", [concept.frequency.toLocaleString()]),
+    concept.properties.map(({ name, value }) => fact(name, [value])),
+  );
+}
+
 export function drawItem(item, act) {
   const { concept } = item;
   const answers = concept?.answers.filter((answer) => !["-", "^"].includes(answer.code)) ?? [];
@@ -68,7 +79,7 @@ export function drawItem(item, act) {
     "item-facts",
     concept?.wording && concept.wording !== item.label && wording(concept.wording),
     concept?.definitions.map((text) => h("p.definition", {}, text)),
-    concept && h("dl.facts.small", {}, fact("Also called", concept.other_names), !concept.wording && fact("Kind of", concept.parents.map(({ label }) => label))),
+    concept && itemFacts(concept),
     answers.length > 0 && h("p.answers", {}, answers.map((answer) => h("span", {}, code(answer.code), `\u00a0${answer.text} `))),
   );
   const reason = setup.reasons[item.no_target_reason];
@@ -120,7 +131,7 @@ function candidate(draft, each, at) {
     "li",
     { code: each.code, ariaCurrent: isCursor ? "true" : null },
     at < MAX_NUMBERED ? key(at + 1) : h("span"),
-    h("div.title", {}, code(each.code), h("strong", {}, concept.label), draft.rejected.has(each.code) && badge("Rejected", "error"), each.why && h("span.why", { title: each.why }, each.why)),
+    h("div.title", {}, code(each.code), h("strong", {}, concept.label), !setup.toIcf && concept.tag && badge(concept.tag), draft.rejected.has(each.code) && badge("Rejected", "error"), each.why && h("span.why", { title: each.why }, each.why)),
     confidence(each) ?? h("span"),
     tick,
     isCursor &&

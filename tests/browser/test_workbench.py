@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from annotations.mappings import visibility
 from annotations.mappings.decisions import Edit, Target, decide
+from scoring.terminology import Concept, ReleaseInfo, Terminology
 
 
 @pytest.fixture
@@ -98,3 +99,15 @@ def test_reconciling_offers_the_two_curators_targets_first(transactional_db, pag
     page.goto(f"{map.url('workbench')}?item={map.items.get(code='B0200').pk}")
     expect(page.locator("#candidates > li").nth(1)).to_contain_text("Chosen by")
     assert set(page.locator("#candidates .title .code").all_inner_texts()[:2]) == {"b210", "d550"}
+
+
+def test_a_local_code_shows_its_own_columns_and_the_kind_of_each_target(
+    transactional_db, page_of, curator, make_release, make_map
+):
+    code = Concept("001", "Radius", frequency=0, properties=[{"name": "Dept.", "value": "Ortho"}])
+    source = make_release(Terminology.of([code], info=ReleaseInfo("table")), "Local codes")
+    target = make_release(Terminology.of([Concept("T1", "Radius", tag="body structure")]), "Terms")
+    page = page_of(curator)
+    page.goto(make_map(source, target).url("workbench"))
+    expect(page.locator("#item-facts dt, #item-facts dd")).to_have_text(["Frequency", "0", "Dept.", "Ortho"])
+    expect(page.locator("#candidates .badge")).to_have_text("body structure")

@@ -47,6 +47,7 @@ class ConceptSerializer(ConceptBriefSerializer):
     section = serializers.CharField()
     wording = serializers.CharField()
     residual = serializers.BooleanField()
+    frequency = serializers.FloatField(allow_null=True)
     answers = _records("Each has `code` and `text`.")
     properties = _records("Each has `name` and `value`.")
     parents = _records("Each has `code` and `label`.")
@@ -59,7 +60,7 @@ class ConceptSerializer(ConceptBriefSerializer):
         fields = (
             *ConceptBriefSerializer.Meta.fields,
             *("preferred", "synonyms", "related_names", "definitions", "inclusions", "exclusions", "xrefs"),
-            *("group", "vocabulary", "section", "wording", "residual", "answers", "properties"),
+            *("group", "vocabulary", "section", "wording", "residual", "frequency", "answers", "properties"),
             *("parents", "attributes", "history", "predecessors"),
         )
 

@@ -9,6 +9,7 @@ from scoring.io.maps.records import NAMESPACE
 from scoring.terminology import ReleaseInfo, Terminology
 
 _CURIE = re.compile(r"([A-Za-z][\w.-]*):(?!//)(\S+)")
+_WITH_TERM = re.compile(r"\s*\|[^|]*\|$")  # as SNOMED CT's browsers copy a concept: 386661006 |Fever|
 _IRI = re.compile(r"(\w+://.*[/#])([^/#]+)")
 
 
@@ -55,7 +56,7 @@ def resolve(identifiers: Collection[str], release: Terminology, prefixes: Mappin
     found: dict[str, str] = {}
     unfamiliar: dict[str, dict[str, str]] = defaultdict(dict)
     for identifier in identifiers:
-        found[identifier] = find(identifier, identifier.replace("_", ":", 1))
+        found[identifier] = find(identifier, identifier.replace("_", ":", 1), _WITH_TERM.sub("", identifier))
         match = _CURIE.fullmatch(identifier) or _IRI.fullmatch(identifier)
         if found[identifier] or not match:
             continue

@@ -31,8 +31,8 @@ _HEADERS = {
     "version": "Map version",
 }
 _ALIASES = {
-    "source_code": ("source", "source_id"),
-    "target_code": ("target", "target_id"),
+    "source_code": ("source", "source_id", "local_code"),
+    "target_code": ("target", "target_id", "snomed_code", "snomed_ct_code", "sctid", "icf_code"),
     "relation": ("relationship", "predicate", "predicate_id", "equivalence"),
     "comment": ("comments", "note"),
 }

@@ -31,6 +31,12 @@ def test_a_second_curator_must_confirm(pair):
     assert (link["status"], link["author"], link["reviewer"]) == ("approved", "Curator", "Colleague")
 
 
+def test_the_overview_tells_a_colleague_that_decisions_await_review(pair):
+    first, second = pair("second")
+    first.do("B0200", "approve", "b230")
+    assert "1 awaiting review" in second.client.get(f"/projects/{second.map.project_id}/").text
+
+
 def test_a_reviewers_own_change_needs_review_too(pair):
     first, second = pair("second")
     first.do("B0200", "approve", "b230")

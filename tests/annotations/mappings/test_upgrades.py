@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import polars as pl
 import pytest
 
 from annotations.mappings.models import Decision
@@ -96,3 +99,13 @@ def test_a_files_rows_on_retired_concepts_are_rejected(terms, make_map, load, cu
     (tmp_path / "links.csv").write_text("source_code,target_code\nq1,t1\nq2,t2\nq3,t1\n")
     upload = load(curator, "map", tmp_path / "links.csv", target=map)
     assert ([link["source_code"] for link in upload.result.links], upload.report["rejected"]) == (["q1"], 2)
+
+
+def test_the_preview_says_when_items_would_lose_their_answers(bench_of, curator, icf_map, make_release, run_jobs):
+    old = icf_map.source.terminology()
+    bare = replace(old, concepts=old.concepts.with_columns(pl.col("answers").list.head(0)), checksum="bare")
+    bench = bench_of(curator, icf_map)
+    preview(bench, "source", make_release(bare, "Master file"), run_jobs)
+    answered = old.concepts.filter(pl.col("answers").list.len() > 0)["code"].to_list()
+    losing = icf_map.items.filter(code__in=answered).count()
+    assert f"lists no answers for {losing} items" in bench.client.get(icf_map.upgrades.get().get_absolute_url()).text

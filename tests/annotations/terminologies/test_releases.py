@@ -28,7 +28,7 @@ def test_rows_say_what_the_files_say(request, make_release, sample):
     assert [concept.code for concept in concepts] == terminology.codes
     for concept in concepts:
         entry = vars(terminology[concept.code])
-        assert {name: getattr(concept, name) for name in entry if name != "frequency"}.items() <= entry.items()
+        assert {name: getattr(concept, name) for name in entry}.items() <= entry.items()
         outward = [*concept.parents, *concept.attributes, *concept.history]
         expected = [(b, terminology[b].label) for _, b in graph.out_edges(concept.code)]
         assert sorted((other["code"], other["label"]) for other in outward) == sorted(expected)

@@ -148,3 +148,10 @@ def test_the_other_published_examples(reference_data):
     assert [link.status for link in read_map(folder / "conceptmap-r4.json").links] == ["proposed"] * 3 + ["rejected"]
     with pytest.raises(InputError, match=r"line 14 .*indent"):
         read_map(folder / "who-icf-icd-malformed.sssom.tsv")
+
+
+def test_a_hospitals_own_headers_and_concepts_pasted_with_their_terms(source, saved):
+    target = Terminology.of([Concept("386661006", "Fever"), Concept("91302008", "Sepsis")])
+    rows = ["Local Code,SNOMED Code", "Q2,386661006 |Fever|", "Q3,386661006 |Fever| + 91302008 |Sepsis|"]
+    read = read_map(saved("\n".join(rows)), source, target)
+    assert (pairs(read), list(reasons(read))) == ([("Q2", "386661006")], [3])
