@@ -96,6 +96,7 @@ MATCHING = Recipe(
         "target_left": -1,
         "target_unexplained": -1,
         "clash": -2,
+        "usual": 0.5,
         "lead": 8,
         "rival": 8,
         "open_lead": 4,

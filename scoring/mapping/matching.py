@@ -14,12 +14,15 @@ ANCHOR = 0.85  # the nearness from which mutual best matches vouch for their rel
 REMOTE = 0.45
 
 
-def _spelling(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
-    """How alike each two names are letter by letter, as written or as sorted stems, and whether they are the same."""
+def _spelling(ours: pl.DataFrame, theirs: pl.DataFrame, has_label: pl.Series) -> pl.DataFrame:
+    """How alike each two names are letter by letter, as written or as sorted stems, and whether they are the same.
+
+    Our reading of an acronym is no guess if the target `has_label` among its words, as in "HTN - Hypertension".
+    """
     written = [side["text"].str.to_lowercase().str.replace_all(r"\W", "") for side in (ours, theirs)]
     keys = [name_keys(side["text"]).fill_null(side["text"]) for side in (ours, theirs)]
     ratios = [process.cpdist(a.to_list(), b.to_list(), scorer=fuzz.ratio) / 100 for a, b in (written, keys)]
-    acronym = ours["acronym"] | theirs["acronym"]
+    acronym = (ours["acronym"] & ~(has_label & (ours["kind"] == "topic"))) | theirs["acronym"]
     return pl.DataFrame({"spelling": np.maximum(*ratios), "acronym": acronym}).with_columns(
         same=(pl.col("spelling") == 1) & ~acronym,
         loose=~theirs["kind"].is_in(["label", "synonym"]) | (ours["kind"] == "related name"),
@@ -28,6 +31,15 @@ def _spelling(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
         text=theirs["text"],
         kind=theirs["kind"],
     )
+
+
+def _usual_kind() -> pl.Expr:
+    """From 0, for the semantic group that most anchored targets have, down to -3.
+
+    In a list of diagnoses, "aspiration" is unlikely to be the procedure.
+    """
+    anchors = pl.col("anchored").sum().over("group") + 2
+    return (anchors / anchors.max()).log().clip(-3)
 
 
 def _why() -> pl.Expr:
@@ -87,8 +99,9 @@ def compare(search: Search) -> Evidence:
     offered, concept = np.unique(pairs["target"], return_inverse=True)
     item_words = leftovers.of_items(search, asked, source_above, words)
     target_words = leftovers.of_targets(search, held, target_above, words, offered)
+    of_label = leftovers.left_over(words.queries, texts.starts(asked)[item], target_words, concept, words)
     pairs = (
-        pairs.hstack(_spelling(asked[query], held[passage]))
+        pairs.hstack(_spelling(asked[query], held[passage], of_label["left"] < 0.01))
         .hstack(leftovers.left_over(words.queries, query, target_words, concept, words).rename("item_{}".format))
         .hstack(leftovers.left_over(words.passages, passage, item_words, item, words).rename("target_{}".format))
         .join(crossed, on=["item", "target"], how="left", maintain_order="left")
@@ -100,11 +113,12 @@ def compare(search: Search) -> Evidence:
     )
     # An ontology names each thing once. A flat list of local codes often names it several times.
     pairs = _with_rivals(pairs, one_to_one=source_above.nnz > 0)
+    pairs = pairs.with_columns(group=target.concepts["group"].gather(pairs["target"])).with_columns(usual=_usual_kind())
     pairs = pairs.with_columns(**neighbours.support(Matrix(source_above[:, positions]), target_above, pairs))
     # An item with no equivalent can still have a broader or a related target, unless nothing comes near it.
     about = pairs.group_by("item", maintain_order=True).agg(remote=pl.max("nearness") < REMOTE, reason=pl.lit(""))
-    kept = pairs.with_columns(why=_why()).drop("item_text", "text", "kind", "xref")
+    kept = pairs.with_columns(why=_why()).drop("item_text", "text", "kind", "xref", "group")
     return Evidence(kept, about.drop("item"), unit(np.add.reduceat(vectors, texts.starts(asked))))
 
 
-ROUTE = Route("matching", compare, candidates=20, confident_from=0.5, confident_mean=0.94)
+ROUTE = Route("matching", compare, candidates=20, confident_from=0.5, confident_mean=0.95)

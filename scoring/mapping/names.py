@@ -1,5 +1,6 @@
 """Finding each item's candidates among the target's concepts, by their names and identifiers."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +13,7 @@ from scoring.mapping.evidence import Search
 from scoring.mapping.families import topics
 from scoring.mapping.items import own_wording
 from scoring.mapping.lexical import Scores, WordIndex
-from scoring.mapping.words import is_acronym, tidy
+from scoring.mapping.words import is_acronym, signs_in_words, tidy
 from scoring.progress import Progress
 from scoring.terminology import Terminology
 from scoring.terminology.hierarchy import Positions
@@ -31,6 +32,7 @@ TRUST = {
     "everyday term": 0.85,
 }
 ACRONYM_TRUST = 0.7
+_UNSPECIFIED = re.compile(r"[\s,]+(unspecified|not otherwise specified)$", re.IGNORECASE)
 
 
 def _trusted(names: pl.DataFrame) -> pl.DataFrame:
@@ -39,14 +41,14 @@ def _trusted(names: pl.DataFrame) -> pl.DataFrame:
     acronym = is_acronym(pl.col("text")) & label.str.contains(r"\p{Ll}")
     trust = pl.col("kind").replace_strict(TRUST) * pl.when(acronym).then(ACRONYM_TRUST).otherwise(1)
     guessed = (pl.col("kind") == "topic") & is_acronym(label)  # our reading of a label that is only an acronym
-    return names.with_columns(acronym=acronym | guessed, trust=trust.cast(pl.Float32))
+    return names.with_columns(signs_in_words(pl.col("text")), acronym=acronym | guessed, trust=trust.cast(pl.Float32))
 
 
 def of_items(items: pl.DataFrame, vocabulary: pl.Series) -> pl.DataFrame:
     names = texts.names(items)
     expand = texts.expander(vocabulary)
     labels = names.filter(kind="label")
-    topic = [" ".join(parts) for parts in topics([expand(label) for label in labels["text"]])]
+    topic = [_UNSPECIFIED.sub("", " ".join(parts)) for parts in topics([expand(label) for label in labels["text"]])]
     wording = own_wording(items.select(tidy(pl.col("wording"))).to_series(), topic)
     readings = (
         labels.with_columns(kind=pl.lit(kind), text=pl.Series(text))

@@ -22,7 +22,7 @@ from scoring.terminology import Terminology
 
 Weights = dict[str, dict[str, float]]  # by stage, then by signal
 
-VERSION = 14
+VERSION = 16
 RESIDUAL_PENALTY = 3.0
 NO_TARGET = 0.5
 WORTH_A_LOOK = 0.3  # an item with a suggestion this likely is not said to have no target

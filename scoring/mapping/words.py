@@ -24,6 +24,19 @@ _BRITISH = [
     (r"([bt])re(s?)$", "${1}er$2"), (r"^grey", "gray"),
 ]  # fmt: skip
 _LATIN_ENDING = r"^(\pL{4,}?)([ie]?(um|us|al|a)|alis|ic|ar|is|i|e)$"  # epithelium, epithelia, epithelial
+_LETTERED = (
+    r"\b((?:vitamin|hepatitis|influenza|ha?emophilia|ha?emoglobin|immunoglobulin|protein|troponin|factor|complex|"
+    r"type|group|class|stage|grade|phase|zone) [ai]) "
+)
+_SIGNS = {
+    r"^\?\s*(\pL)": "suspected $1",
+    r"^#\s*(\pL{3})": "fracture $1",  # but "# of falls" is a number
+    r"(\pL)\s*#$": "$1 fracture",
+    "↑": " increased ",
+    "↓": " decreased ",
+    r"(?:<=?|≤)\s*(\d)": " under $1",
+    r"(?:>=?|≥)\s*(\d)": " over $1",
+}
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -38,10 +51,18 @@ def tidy(text: pl.Expr) -> pl.Expr:
     return text.str.replace_all(r"[\s_]+", " ").str.replace_all(r"[{}]", "").str.strip_chars(" .;,")
 
 
+def signs_in_words(text: pl.Expr) -> pl.Expr:
+    """Punctuation is not compared, so the signs that change a clinical term's meaning are spelled out."""
+    for sign, words in _SIGNS.items():
+        text = text.str.replace_all(sign, words)
+    return tidy(text)
+
+
 def stems(texts: Sequence[str] | pl.Series) -> pl.DataFrame:
     """A row per distinct `stem` of each `text` (a row number). Numerals, spelling and Latin endings become uniform."""
     plain = pl.col("word").str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.to_lowercase()
-    # "a" and "I" tell "hepatitis A" and "type I" from their siblings, but only where nothing follows.
+    # "a" and "I" tell a name from its siblings at its end, and after a word like "vitamin". Elsewhere they are grammar.
+    plain = plain.str.replace_all(_LETTERED, "$1-")
     plain = plain.str.replace_all(r"\b[ai] (\pL)", "$1").str.replace_all(r"(\d)(st|nd|rd|th)\b", "$1")
     words = (
         pl.DataFrame({"word": texts}, schema={"word": pl.String})

@@ -60,6 +60,8 @@ def test_abbreviations_and_dropped_vowels_are_spelled_out():
         ("Renal tumours", "Tumor of kidney", True),
         ("Ménière_disease", "meniere disease", True),
         ("Hepatitis A", "Hepatitis", False),
+        ("Vitamin A deficiency", "Vitamin deficiency", False),
+        ("Type I diabetes", "Diabetes type 1", True),
         ("Type I collagen", "Type II collagen", False),
         ("Ileum", "Ilium", False),
         ("Ureter", "Urethra", False),

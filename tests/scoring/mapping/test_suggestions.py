@@ -100,6 +100,32 @@ class TestMatching:
         assert "acronym alone" in row["why"]
         assert row["confidence"] < 0.3
 
+    def test_an_acronym_that_the_target_spells_out_alike_is_strong_evidence(self, options):
+        target = Terminology.of(
+            [Concept("T1", "Hypertension", synonyms=["HTN - High pressure"]), Concept("T2", "Gout")]
+        )
+        assert first(suggest(terms("HTN"), target, options))["confidence"] > 0.8
+
+    @pytest.mark.parametrize(
+        ("label", "meant", "other"),
+        [
+            ("# distal radius", "Fracture of distal radius", "Distal radius"),
+            ("?Pneumonia", "Suspected pneumonia", "Pneumonia"),
+            ("↓ appetite", "Reduced appetite", "Appetite"),
+            ("Age >65", "Age over 65", "Age <65"),
+            ("ASTHMA NOS", "Asthma", "Acute asthma"),
+        ],
+    )
+    def test_a_local_codes_shorthand_is_read(self, options, label, meant, other):
+        rows = suggest(terms(label), terms(other, meant), options)
+        assert rows.filter("confident")["target_code"].to_list() == ["S1"]
+
+    def test_a_homonym_of_the_lists_usual_kind_goes_first(self, options):
+        known = ["Fever", "Cough", "Gout", "Asthma"]
+        kinds = [("Aspiration", "PROC"), ("Aspiration", "DISO"), *((label, "DISO") for label in known)]
+        target = Terminology.of(Concept(f"T{n}", label, group=group) for n, (label, group) in enumerate(kinds))
+        assert first(suggest(terms("Aspiration", *known), target, options))["target_code"] == "T1"
+
     def test_the_hierarchies_tell_homonyms_apart(self, options):
         source = Terminology.of([Concept("S0", "Cortex"), Concept("S1", "Kidney")], [Edge("S0", "S1")])
         labels = {"T1": "Brain", "T2": "Cortex", "T3": "Kidney", "T4": "Cortex"}
