@@ -34,6 +34,9 @@ def _study(upload: Import) -> Study:
 class IntoStudy(Kind):
     roles = (Role.RESEARCHER,)
     back = "studies:index"
+    # The study's own run does the rest, and may yet fail or be cancelled.
+    outcome = "Checked and handed to the study"
+    next_step = "Follow it there"
     labels = {
         "code_a": "First code",
         "code_b": "Second code",
@@ -106,7 +109,10 @@ class Ratings(IntoStudy):
         ratings = ratings.with_columns(rater=unguarded(pl.col("rater")), comment=unguarded(pl.col("comment")))
         if "flagged" in ratings.columns:
             ratings = ratings.with_columns(as_in_release(ratings["flagged"], terminology).fill_null(""))
+        ratings = recording.with_known_names(study, ratings)
         recording.check_outside_ratings(study, ratings)
+        if changed := recording.count_changed(study, ratings):
+            read.report.warn(f"Some answers replace ones imported before, which stay in the history ({changed:,}).")
         answers = {"ratings": ratings, "rulings": pairs.drop_nulls("ruling")}
         listed = pairs.with_columns(pl.col("found_by").replace("", LISTED))
         return Loaded(read.report, partial(runs.deliver, upload.member, study, listed, answers))

@@ -54,6 +54,29 @@ def require_unclosed(study: Study) -> None:
         raise ConflictError(f"“{study}” is closed. A researcher can reopen it.")
 
 
+def _name_key(name: str) -> str:
+    return " ".join(name.casefold().split()).removeprefix("rater_")
+
+
+def with_known_names(study: Study, ratings: pl.DataFrame) -> pl.DataFrame:
+    """Spell each rater as the study does, or "dr cho" and the column "rater_Dr Cho" would count Dr Cho again."""
+    known, given = list(study.raters.order_by("-pk").values_list("name", flat=True)), set(ratings["rater"].unique())
+    free = {_name_key(name): name for name in known if name not in given}
+    spellings = {name: free.pop(_name_key(name), name) for name in sorted(given.difference(known))}
+    return ratings.with_columns(pl.col("rater").replace(spellings))
+
+
+def count_changed(study: Study, ratings: pl.DataFrame) -> int:
+    """How many of the outsiders' standing answers these would change."""
+    standing = fetch(
+        Assignment.objects.filter(rater__study=study, rater__user=None).order_by(),
+        dict.fromkeys(["pair__code_a", "pair__code_b", "rater__name", "answer"], pl.String),
+    )
+    standing.columns = ["code_a", "code_b", "rater", "before"]
+    both = in_code_order(ratings).join(standing, on=["code_a", "code_b", "rater"])
+    return both.filter(pl.col("answer") != pl.col("before")).height
+
+
 def check_outside_ratings(study: Study, ratings: pl.DataFrame) -> None:
     """A file can add raters, but can never speak for someone who rates here."""
     names = ratings["rater"].unique().sort().to_list()
@@ -61,8 +84,11 @@ def check_outside_ratings(study: Study, ratings: pl.DataFrame) -> None:
         raise InputError(
             f"A file may have {MAX_RATERS} raters, with names of {MAX_NAME} characters. Is that the column of raters?"
         )
-    if here := study.raters.filter(name__in=names, done__gt=0).exclude(user=None).first():
-        raise InputError(f"{here} has rated in this study, and an import cannot change that. Rename or remove them.")
+    if here := study.raters.filter(name__in=names, done__gt=0).exclude(user=None):
+        raise InputError(
+            f"A file cannot answer for someone who has rated in this study: {', '.join(sorted(map(str, here)))}. "
+            "Take their answers out of the file or, if it means someone else, change the name there."
+        )
     if "comment" in ratings.columns and (ratings["comment"].str.len_chars() > MAX_COMMENT).any():
         raise InputError(f"A comment has more than {MAX_COMMENT:,} characters. Shorten it.")
 

@@ -20,7 +20,7 @@ from annotations.studies.services.recording import require_unclosed
 from annotations.terminologies.models import Release
 from scoring.errors import InputError
 from scoring.similarity import SimilarityOptions
-from scoring.similarity.filters import concepts_in_scope, sections_left_out
+from scoring.similarity.filters import choose_note_types, concepts_in_scope, sections_left_out
 
 SETTINGS = ("name", *Study.PROTOCOL, "raters_per_pair", "overlap", "show_path", "chain_groups")
 _VERBS: dict[str, str] = {Study.State.OPEN: "opened", Study.State.PAUSED: "paused", Study.State.CLOSED: "closed"}
@@ -45,6 +45,10 @@ def _check_inputs(member: Membership, study: Study) -> None:
     sections_left_out(options)
     if options.groups or options.tags:
         concepts_in_scope(study.release.terminology(), options)
+    if study.corpus and options.note_types:
+        with study.corpus.in_use():
+            types = study.corpus.notes().select("note_type").unique().collect()
+        choose_note_types(types.with_columns(digest=0, mentions=0), options)
 
 
 def start_study(

@@ -4,9 +4,11 @@ import polars as pl
 import pytest
 from django.db import connection
 
+from annotations.imports.models import Import
 from annotations.studies import exports, frames, raters
 from annotations.studies.models import Assignment, Pair
 from annotations.studies.services import recording, runs, studies
+from scoring.errors import InputError
 
 
 def answers_to(pairs, rater, answer):
@@ -104,3 +106,39 @@ def test_exported_ratings_come_back_with_their_flags_and_timings(
     figures = client_of(researcher).get(f"/api/projects/{copy.project_id}/studies/{copy.pk}/figures/").json()
     assert figures["agreement"]["raters"][0]["seconds_per_pair"] == 4
     assert "The ratings were made elsewhere" in figures["methods"]
+
+
+@pytest.mark.parametrize("header", ["rater_dr  cho", "rater_Dr Cho"])
+def test_a_rater_spelt_another_way_is_not_counted_twice(
+    make_study, sample_pairs, researcher, run_jobs, load, tmp_path, header
+):
+    study = make_study(8)
+    deliver(researcher, study, answers_to(sample_pairs[:8], "Dr Cho", "no"))
+    run_jobs()
+    again = sample_pairs[:8].select(code_a="code_b", code_b="code_a")
+    again.with_columns(pl.Series(header, ["yes"] * 3 + ["no"] * 5)).write_csv(tmp_path / "again.csv")
+    load(researcher, "ratings", tmp_path / "again.csv", target=study)
+    _, ratings, _ = shown(study)
+    assert sorted(row[1:] for row in ratings) == [("Dr Cho", "no")] * 5 + [("Dr Cho", "yes")] * 3
+    assert Import.objects.latest("pk").report["warnings"] == [
+        "Some answers replace ones imported before, which stay in the history (3)."
+    ]
+
+
+def test_the_wide_export_cannot_bring_a_physician_back_as_a_second_rater(make_study, physician, screen_of):
+    study = make_study(8)
+    screen = screen_of(physician, study)
+    screen.answer(screen.first(), "yes")
+    named = recording.with_known_names(study, pl.DataFrame({"rater": ["rater_Physician", "rater_3"]}))
+    with pytest.raises(InputError, match=r"has rated in this study: Physician\."):
+        recording.check_outside_ratings(study, named)
+
+
+def test_the_report_does_not_call_ratings_imported_before_the_study_has_them(
+    make_study, sample_pairs, researcher, load, client_of, tmp_path
+):
+    answers_to(sample_pairs[:8], "Bo", "no").write_csv(tmp_path / "bo.csv")
+    load(researcher, "ratings", tmp_path / "bo.csv", target=make_study(8))
+    page = client_of(researcher).get(Import.objects.latest("pk").get_absolute_url()).content.decode()
+    assert "handed to the study" in page
+    assert "Imported, " not in page

@@ -109,11 +109,19 @@ def test_deleting_the_notes_keeps_the_study_but_no_context_words(
     assert frames.pairs(study)["score"].count() == 40 < study.pair_count
 
 
-@pytest.mark.parametrize("slip", [{"sections_left_out": ["meds"]}, {"tags": ["disordr"]}, {"groups": ["DIZO"]}])
+@pytest.mark.parametrize(
+    "slip",
+    [{"sections_left_out": ["meds"]}, {"tags": ["disordr"]}, {"groups": ["DIZO"]}, {"note_types": ["Cardiolgy"]}],
+)
 def test_a_misspelt_filter_is_refused_before_any_work(start, slip):
     with pytest.raises(InputError, match="There is no"):
         start(**slip)
     assert not Study.objects.exists()
+
+
+def test_a_note_type_may_be_typed_in_any_case(start, corpus):
+    typed = corpus.notes().collect()["note_type"].max().swapcase()
+    assert start(note_types=[typed]).similarity_options.note_types == (typed,)
 
 
 def test_the_api_starts_a_study_only_on_this_projects_notes(researcher, outsider, release, corpus, client_of):
@@ -158,7 +166,11 @@ def test_imported_ratings_bring_their_pairs(empty, researcher, load, sample_pair
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("{a},404,Cy,yes", "row 2: the pair"), ("{a},{a},Cy,yes", "itself"), ("{a},{b},Ann,no", "Ann has rated")],
+    [
+        ("{a},404,Cy,yes", "row 2: the pair"),
+        ("{a},{a},Cy,yes", "itself"),
+        ("{a},{b},Ann,no", "rated in this study: Ann"),
+    ],
 )
 def test_a_bad_file_of_ratings_changes_nothing(rated_study, researcher, load, tmp_path, row, message):
     pair = rated_study.pairs.first()
