@@ -17,6 +17,7 @@ REACH_BEFORE = 2
 
 _KINDS = [kind for kind, _ in read_list("cues")]
 _FAMILY_SECTION = SECTION_NAMES.index_of("family history")
+_REVIEW_SECTION = SECTION_NAMES.index_of("review of systems")
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -77,12 +78,42 @@ class Context:
         new_items = new_items[self._tokens.before(self._tokens.has(v.COMMA))[new_items]]
         ends = np.unique(np.concatenate([self._cues("end")[1], new_items - 1, self._colons]))
         return {
-            "negated": self._follows("negated after", first, ends) | self._precedes("negated before", last),
+            "negated": (self._follows("negated after", first, ends) & ~self._opens_clause(first, last))
+            | self._precedes("negated before", last)
+            | self._has_minus(first),
             "uncertain": self._follows("uncertain after", first, ends)
             | self._precedes("uncertain before", last)
             | self._is_queried(first, last),
             "family": self._is_family(first, last),
         }
+
+    def _opens_clause(self, first: Indices, last: Indices) -> Flags:
+        """As in "no fever, the cough is worse", where the comma joins two statements and is no part of a list."""
+        comma = _previous(self._commas, first)
+        opens: Flags = (
+            np.isin(last + 1, self._cues("course")[0])
+            & (comma > _previous(self._cues("negated after")[1], first))
+            & (comma == _previous(self._separators, first))
+        )
+        return opens
+
+    def _has_minus(self, first: Indices) -> Flags:
+        """As in "+cough, -nausea". A dash is as often a bullet, so it needs a plus nearby or a review of systems."""
+        tokens, layout = self._tokens, self._layout
+        pluses = self._signs(np.flatnonzero((tokens.records["form"] == v.digest("+"))[tokens.piece]))
+        dashes = self._signs(np.flatnonzero(tokens.has(v.HYPHEN)))
+        in_review = (layout.section[dashes] == _REVIEW_SECTION) & ~tokens.has(v.NEW_LINE, dashes)
+        minuses = dashes[in_review | np.isin(layout.sentence[dashes], layout.sentence[pluses])]
+        return np.isin(first - 1, minuses)
+
+    def _signs(self, marks: Indices) -> Indices:
+        """Those of the `marks` that touch the word after them, and no word before."""
+        tokens = self._tokens
+        marks = marks[marks + 1 < len(tokens)]
+        apart = tokens.has(v.SPACED, marks) | tokens.opens_text[marks] | tokens.has(v.COMMA | v.OPENING, marks - 1)
+        touching = tokens.has(v.WORD, marks + 1) & ~tokens.has(v.SPACED | v.NUMBER, marks + 1)
+        signs: Indices = marks[apart & touching & ~tokens.opens_text[marks + 1]]
+        return signs
 
     def _is_queried(self, first: Indices, last: Indices) -> Flags:
         """As in "?pneumonia", and "pneumonia versus atelectasis"."""
