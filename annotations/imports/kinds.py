@@ -11,6 +11,7 @@ from django.db.models import Model, QuerySet
 from django.utils.module_loading import autodiscover_modules
 
 from annotations.imports.models import Import
+from annotations.jobs.models import Job
 from annotations.projects.models import Membership, Role
 from scoring.errors import InputError
 from scoring.io.preview import Preview
@@ -58,6 +59,10 @@ class Kind(ABC):
 
     def discard(self, upload: Import) -> None:  # noqa: B027  Most kinds write nothing before they publish.
         """Remove what a failed or cancelled `load` left behind."""
+
+    def following_job(self, upload: Import) -> Job | None:
+        """The job that a finished import has handed the rest of its work to, if any."""
+        return None
 
     def url(self, result: Any, project_id: int) -> str:
         return str(result.get_absolute_url())

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from annotations.imports.kinds import Kind, Loaded, register
 from annotations.imports.models import Import
+from annotations.jobs.models import Job
 from annotations.projects.models import Membership, Role
 from annotations.studies import blinding
 from annotations.studies.models import LISTED, Pool, Study
@@ -48,6 +49,9 @@ class IntoStudy(Kind):
 
     def targets(self, member: Membership) -> QuerySet[Study]:
         return member.project.studies.all()
+
+    def following_job(self, upload: Import) -> Job | None:
+        return _study(upload).job
 
 
 @register

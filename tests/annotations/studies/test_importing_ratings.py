@@ -2,9 +2,12 @@
 
 import polars as pl
 import pytest
+from django.core.management import call_command
 from django.db import connection
 
 from annotations.imports.models import Import
+from annotations.jobs.models import Job
+from annotations.jobs.worker import JobWorker
 from annotations.studies import exports, frames, raters
 from annotations.studies.models import Assignment, Pair
 from annotations.studies.services import recording, runs, studies
@@ -142,3 +145,14 @@ def test_the_report_does_not_call_ratings_imported_before_the_study_has_them(
     page = client_of(researcher).get(Import.objects.latest("pk").get_absolute_url()).content.decode()
     assert "handed to the study" in page
     assert "Imported, " not in page
+
+
+def test_the_load_command_waits_until_the_study_has_the_ratings(make_study, sample_pairs, tmp_path, monkeypatch):
+    def one_job(seconds):
+        JobWorker("test", []).work(Job.objects.filter(state="queued").earliest("pk").pk)
+
+    monkeypatch.setattr("annotations.imports.management.commands.load.sleep", one_job)
+    study = make_study(20)
+    answers_to(sample_pairs[:20], "Ann", "yes").write_csv(tmp_path / "ratings.csv")
+    call_command("load", "ratings", tmp_path / "ratings.csv", project=str(study.project_id), target=study.pk, wait=True)
+    assert shown(study)[2] == [("Ann", 20, 0)]

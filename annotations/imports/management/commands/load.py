@@ -74,7 +74,10 @@ class Command(BaseCommand):
         if options["wait"]:
             assert upload.job
             self._wait(upload.job)
-            self._report(Import.objects.get(pk=upload.pk))
+            upload = Import.objects.get(pk=upload.pk)
+            if following := find_kind(upload.kind).following_job(upload):
+                self._wait(following)
+            self._report(upload)
 
     def _wait(self, job: Job) -> None:
         said = ""
