@@ -22,3 +22,4 @@ urlpatterns = [
     path("api/", include((api, "api"))),
     path("admin/", admin.site.urls),
 ]
+handler404 = "annotations.projects.api.errors.not_found"

@@ -38,7 +38,7 @@ def first_steps(member: Membership) -> list[Step]:
                 "Load notes", "A study finds its pairs in your own clinical notes.", "imports:new", "notes", done=loaded
             )
             add("Start a study", "Physicians rate which concepts can be used interchangeably.", "studies:start")
-        add("Start a map", "Or have curators link one terminology to another. This needs no notes.", "mappings:start")
+        add("Start a map", "Link the codes of one terminology to another's. This needs no notes.", "mappings:start")
     if member.is_owner:
         joined = project.memberships.count() > 1
         add(

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 def test_an_invited_physician_joins_by_link(page_of, new_page, live_server, owner):
     page = page_of(owner)
     page.goto(owner.project.get_absolute_url())
-    page.get_by_role("link", name="People").click()
+    page.get_by_role("link", name="See the people").click()
     page.get_by_role("button", name="Make invitation link").click()
     link = page.get_by_label("Invitation link").input_value()
     assert Axe().run(page).violations_count == 0, Axe().run(page).generate_report()

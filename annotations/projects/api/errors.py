@@ -3,6 +3,8 @@
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.defaults import page_not_found
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -47,3 +49,11 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     status = standard.status_code
     standard.data = _error(status, CODES.get(status, "invalid"), str(standard.data["detail"])).data
     return standard
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """An address that matches no route never reaches `handle`."""
+    if not request.path.startswith("/api/"):
+        return page_not_found(request, exception)
+    refusal = _error(404, CODES[404], "There is no such endpoint. /api/docs/ lists them.")
+    return JsonResponse(refusal.data, status=404)

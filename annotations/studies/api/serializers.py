@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from annotations.corpora.models import Corpus
+from annotations.jobs.api import JobSerializer
 from annotations.projects.api.base import id_field
 from annotations.studies.candidates import OUTCOMES
 from annotations.studies.models import Answer, Pool, Study
@@ -67,11 +68,16 @@ class StudySerializer(serializers.ModelSerializer[Study]):
 
     asked = serializers.CharField(read_only=True, help_text="The question as raters see it.")
     has_simulated_raters = serializers.BooleanField(read_only=True, source="simulated")
+    job = JobSerializer(read_only=True, allow_null=True, help_text="Shown to researchers only.")
 
     class Meta:
         model = Study
         read_only_fields = ("id", "state", "source", "release", "corpus", "job", "pair_count", "created", "first_rated")
         fields = (*read_only_fields, *SETTINGS, "asked", "has_simulated_raters")
+
+    def to_representation(self, instance: Study) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        return shown if self.context["view"].member.is_researcher else shown | {"job": None}
 
 
 class NewStudySerializer(serializers.ModelSerializer[Study]):

@@ -31,10 +31,10 @@ class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyMo
 
     def get_queryset(self) -> QuerySet[Study]:
         simulated = Rater.objects.filter(study=OuterRef("pk"), simulated=True, done__gt=0)
-        return self.member.project.studies.annotate(simulated=Exists(simulated))
+        return self.member.project.studies.annotate(simulated=Exists(simulated)).select_related("job")
 
     def _shown(self, study: Study, status: int = 200) -> Response:
-        return Response(self.serializer_class(self.get_queryset().get(pk=study.pk)).data, status)
+        return Response(self.get_serializer(self.get_queryset().get(pk=study.pk)).data, status)
 
     @extend_schema(request=serializers.NewStudySerializer)
     def create(self, request: Request, **kwargs: Any) -> Response:

@@ -24,6 +24,13 @@ def test_the_schema_is_valid_and_has_no_warnings(db, tmp_path):
     assert "/api/projects/{project_id}/studies/" in (tmp_path / "schema.yaml").read_text()
 
 
+def test_a_mistyped_endpoint_gets_the_one_error_shape(researcher, client_of):
+    client = client_of(researcher)
+    assert client.get("/api/projets/").json().keys() == client.get("/api/projects/0/").json().keys()
+    assert client.get("/api/projects").status_code == 301
+    assert "Nothing here" in client.get("/projets/").text
+
+
 def route_of(path):
     filled = re.sub(r"\{\w+\}", "1", path)
     return next(route for route in routes() if route.name == resolve(filled).view_name)

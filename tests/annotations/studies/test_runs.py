@@ -124,7 +124,7 @@ def test_a_note_type_may_be_typed_in_any_case(start, corpus):
     assert start(note_types=[typed]).similarity_options.note_types == (typed,)
 
 
-def test_the_api_starts_a_study_only_on_this_projects_notes(researcher, outsider, release, corpus, client_of):
+def test_the_api_starts_a_study_only_on_this_projects_notes(researcher, outsider, release, corpus, client_of, join):
     body = {"name": "A", "population": "B", "release": release.pk, "corpus": corpus.pk, "options": {"top": 5}}
 
     def post(member, **changes):
@@ -133,7 +133,9 @@ def test_the_api_starts_a_study_only_on_this_projects_notes(researcher, outsider
     assert post(outsider).status_code == 400
     for changes in ({"corpus": None}, {"release": 10**30}, {"options": {"top": 0}}, {"options": {"roots": ["x"]}}):
         assert post(researcher, **changes).status_code == 400
-    assert post(researcher).data["job"] == Job.objects.get().pk
+    assert post(researcher).data["job"]["id"] == Job.objects.get().pk
+    listed = client_of(join("ann", "physician")).get(reverse("api:study-list", args=[researcher.project_id]))
+    assert [study["job"] for study in listed.data["results"]] == [None]
 
 
 @pytest.fixture
