@@ -17,8 +17,8 @@ CHECK_SECONDS = 0.5
 
 def _start(queue: str, name: str) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-m", "simweb", "worker", queue, "--name", name, "--supervised"]
-    # In a session of its own, a worker does not see Ctrl-C, so only the supervisor decides when it ends.
-    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+    # In a process group of its own, a worker does not see Ctrl-C, so only the supervisor decides when it ends.
+    return subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
 
 
 def _kill(worker: subprocess.Popen[bytes]) -> None:

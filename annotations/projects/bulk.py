@@ -7,21 +7,31 @@ from typing import Any
 
 from django.db import connection, models, transaction
 
-SLICE_SECONDS = 0.015
-PAUSE_SECONDS = 0.012
+# Seconds of writing, then of pause. A waiting writer looks again every 25 ms at most, so the longer pause lets it in.
+ALONE, IN_COMPANY = (0.02, 0.01), (0.01, 0.03)
+COMPANY_SECONDS = 0.4  # for how long after someone else's write more of them are expected
 
 
-def slices(first_size: int = 200) -> Iterator[int]:
-    """Yield how many rows to write next, so that each transaction holds SQLite's one write lock for about 15 ms."""
-    size = first_size
+def _others_writes() -> int:
+    """A number that changes whenever another connection commits."""
+    with connection.cursor() as cursor:
+        return int(cursor.execute("PRAGMA data_version").fetchone()[0])
+
+
+def slices(size: int = 100) -> Iterator[int]:
+    """Yield how many rows to write next, so that each transaction holds SQLite's one write lock only briefly."""
+    while connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield 5000
+    seen, company_until = _others_writes(), time.perf_counter() + COMPANY_SECONDS
     while True:
         started = time.perf_counter()
         yield size
-        if connection.vendor != "sqlite" or connection.in_atomic_block:
-            size = 5000
-            continue
-        size = max(20, min(2 * size, int(size * SLICE_SECONDS / (time.perf_counter() - started))))
-        time.sleep(PAUSE_SECONDS)
+        ended = time.perf_counter()
+        if seen != (seen := _others_writes()):
+            company_until = ended + COMPANY_SECONDS
+        seconds, pause = IN_COMPANY if ended < company_until else ALONE
+        size = max(20, min(2 * size, int(size * seconds / (ended - started))))
+        time.sleep(pause)
 
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -24,6 +24,8 @@ def _die_with_supervisor() -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if hasattr(os, "nice"):
+        os.nice(5)  # so that people come before jobs when the cores are busy
     if arguments.supervised:
         threading.Thread(target=_die_with_supervisor, daemon=True).start()
     folder = choose_data_dir(arguments.data)
