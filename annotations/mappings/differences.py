@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property, lru_cache
 
-from django.core.cache import cache
 from django.db import models, transaction
 
 from annotations.mappings import steps
 from annotations.mappings.decisions import current_offer
-from annotations.mappings.models import Action, Item, Map, MapImport, Review, Step
+from annotations.mappings.models import Action, Decision, Item, Map, MapImport, Review, Step
 from annotations.mappings.sheets import Sheet, loaded
 from annotations.mappings.steps import Change, Place
 from annotations.mappings.suggestions import described_items, queue_suggestions
@@ -20,6 +21,8 @@ from annotations.projects.models import Membership, Role
 from scoring.errors import InputError
 from scoring.mapping.links import Link, Status
 from scoring.mapping.suggestions import MAX_ITEMS
+
+NOT_COVERED = 0  # in place of a decision's id
 
 
 class Outcome(models.TextChoices):
@@ -37,6 +40,7 @@ class Difference:
     in_file: Sheet
     is_item: bool  # or else the map does not cover it yet
 
+    @cached_property
     def row(self) -> dict[str, str]:
         def said(sheet: Sheet) -> str:
             parts = [steps.summary(sheet) + " (awaiting review)" * sheet.is_proposed] if sheet.links else []
@@ -69,19 +73,34 @@ def _require_current(file: MapImport, map: Map) -> None:
         raise ConflictError("The map has moved to another release since this file was read. Import it again.")
 
 
+@lru_cache(maxsize=2)
+def _links_by_item(file: MapImport, created: datetime) -> dict[str, list[Link]]:
+    by_item: dict[str, list[Link]] = defaultdict(list)
+    for link in loaded(file.links):
+        by_item[link.source_code].append(link)
+    return dict(sorted(by_item.items()))
+
+
+@lru_cache(maxsize=2)
+def _compared(file: MapImport, created: datetime, review: str) -> dict[tuple[str, int | None], Difference]:
+    """Where differences are kept, by the item's code and its decision, which never changes."""
+    return {}
+
+
 def differences(file: MapImport) -> list[Difference]:
     """One for each item that the file speaks of. Items that it leaves out are never touched."""
     map = file.map
     _require_current(file, map)
-    by_item: dict[str, list[Link]] = defaultdict(list)
-    for link in loaded(file.links):
-        by_item[link.source_code].append(link)
-    shared = dict(map.items.values_list("code", "decision__links"))
-    found = []
-    for code, links in sorted(by_item.items()):
-        now, in_file = Sheet().holding(loaded(shared.get(code) or ())), Sheet().holding(links)
-        found.append(Difference(code, links[0].source_label, _outcome(map, now, in_file), now, in_file, code in shared))
-    return found
+    by_item, known = _links_by_item(file, file.created), _compared(file, file.created, map.review)
+    decision_of = dict(map.items.values_list("code", "decision"))
+    keys = [(code, decision_of.get(code, NOT_COVERED)) for code in by_item]
+    unknown = [key for key in keys if key not in known]
+    decisions = Decision.objects.only("links").in_bulk([decision for _, decision in unknown if decision])
+    for code, decision in unknown:
+        now = Sheet().holding(loaded(decisions[decision].links if decision else ()))
+        in_file, label = Sheet().holding(by_item[code]), by_item[code][0].source_label
+        known[code, decision] = Difference(code, label, _outcome(map, now, in_file), now, in_file, code in decision_of)
+    return [known[key] for key in keys]
 
 
 @dataclass(frozen=True)
@@ -94,17 +113,10 @@ class Comparison:
 
 
 def comparison(file: MapImport) -> Comparison:
-    """It is kept until the map changes, since each page of a long list asks for it."""
-
-    def compare() -> Comparison:
-        found = differences(file)
-        unviewed = any(not (link.no_map or link.perspective) for each in found for link in each.in_file.links)
-        outside = sum(not each.is_item for each in found)
-        return Comparison([each.row() for each in found], outside, file.map.to_icf and unviewed)
-
-    kept = cache.get_or_set(f"map-difference-{file.pk}-{file.created.timestamp()}-{file.map.revision}", compare)
-    assert isinstance(kept, Comparison)
-    return kept
+    found = differences(file)
+    unviewed = any(not (link.no_map or link.perspective) for each in found for link in each.in_file.links)
+    outside = sum(not each.is_item for each in found)
+    return Comparison([each.row for each in found], outside, file.map.to_icf and unviewed)
 
 
 def _merged(member: Membership, map: Map, now: Sheet, in_file: Sheet) -> Sheet:
