@@ -24,6 +24,13 @@ def test_the_schema_is_valid_and_has_no_warnings(db, tmp_path):
     assert "/api/projects/{project_id}/studies/" in (tmp_path / "schema.yaml").read_text()
 
 
+def test_the_kept_schema_is_still_for_those_who_are_signed_in(researcher, client_of, client):
+    kinds = ("application/vnd.oai.openapi", "application/json")
+    for kind in kinds * 2:
+        assert client_of(researcher).get("/api/schema/", headers={"Accept": kind})["Content-Type"].startswith(kind)
+    assert client.get("/api/schema/", headers={"Accept": kinds[0]}).status_code == 401
+
+
 def test_a_mistyped_endpoint_gets_the_one_error_shape(researcher, client_of):
     client = client_of(researcher)
     assert client.get("/api/projets/").json().keys() == client.get("/api/projects/0/").json().keys()

@@ -12,7 +12,7 @@ from annotations.jobs.models import Job
 from annotations.projects.models import Membership, Project
 from scoring.errors import InputError
 
-POLL_SECONDS = 0.5
+POLL_SECONDS = 0.2
 REJECTIONS_SHOWN = 10
 
 
@@ -42,6 +42,7 @@ def _find_member(project: Project, kind: Kind, username: str | None) -> Membersh
 
 class Command(BaseCommand):
     help = "Import files that are already on the server. A worker reads them where they are, and leaves them there."
+    requires_system_checks = []  # the server has run them
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         pairs: dict[str, Any] = {"action": "append", "type": _pair, "default": []}
