@@ -1,14 +1,9 @@
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotations.site.samples import code_of
 from scoring.terminology import Concept, Edge, Terminology
-
-
-def assert_accessible(page):
-    result = Axe().run(page)
-    assert result.violations_count == 0, result.generate_report()
+from tests.axe import assert_accessible
 
 
 def test_search_browse_and_compare_by_keyboard(page_of, physician, release):

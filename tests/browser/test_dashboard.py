@@ -1,5 +1,6 @@
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.axe import assert_accessible
 
 ROC = "document.getElementById('roc-chart')"
 
@@ -23,8 +24,7 @@ def test_a_rating_moves_the_curve_and_keeps_the_zoom(page_of, researcher, rated_
     expect(page.locator("#foot-roc")).to_contain_text("n = 101 pairs")
     page.wait_for_function(f"before => JSON.stringify({ROC}.data[0].y) !== JSON.stringify(before)", arg=curve)
     assert page.evaluate(f"[{ROC}.layout.xaxis.range, {ROC}.data[1].visible]") == [zoom, "legendonly"]
-    checked = Axe().run(page)
-    assert checked.violations_count == 0, checked.generate_report()
+    assert_accessible(page)
 
     page.locator("#roc-chart").hover()
     for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):

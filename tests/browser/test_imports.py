@@ -1,13 +1,8 @@
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotations.imports.models import Import
-
-
-def assert_accessible(page):
-    result = Axe().run(page)
-    assert result.violations_count == 0, result.generate_report()
+from tests.axe import assert_accessible
 
 
 def test_a_curator_corrects_a_column_and_reads_the_report(page_of, curator, run_jobs, tmp_path):

@@ -1,21 +1,16 @@
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotations.corpora import corrections
 from annotations.site.samples import code_of
 from scoring.mentions import RULES
+from tests.axe import assert_accessible
 
 NOTE = "😀 <b>Seen</b> today.\r\nASSESSMENT:\r\nChronic kidney disease. No edema.\r\nHas quillbrook again."
 SELECT_LAST = """(note, word) => {
   const at = note.lastChild.data.lastIndexOf(word);
   getSelection().setBaseAndExtent(note.lastChild, at, note.lastChild, at + word.length);
 }"""
-
-
-def assert_accessible(page):
-    result = Axe().run(page)
-    assert result.violations_count == 0, result.generate_report()
 
 
 def loading(page):

@@ -1,11 +1,11 @@
 """The rating screen loses and duplicates nothing, whatever happens to the keyboard, the network or the session."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from annotations.studies.services import studies
+from tests.axe import assert_accessible
 
 READING_MS = 260  # the screen ignores a key that comes sooner after a pair appears
 
@@ -59,8 +59,7 @@ def test_practice_then_keys_comments_undo_and_review(page_of, physician, study):
     assert last.seconds > 0.2
     expect(page.locator("#count")).to_have_text("2 of 14")
     page.evaluate("Promise.all(document.getAnimations().map((animation) => animation.finished)).then(() => 0)")
-    found = Axe().run(page)
-    assert not found.violations_count, found.generate_report()
+    assert_accessible(page)
 
     page.get_by_role("link", name="My answers", exact=True).click()
     page.get_by_role("link", name="Change").first.click()

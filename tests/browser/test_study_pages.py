@@ -1,14 +1,9 @@
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotations.studies import frames
 from annotations.studies.models import Study
-
-
-def assert_accessible(page):
-    found = Axe().run(page)
-    assert not found.violations_count, f"{page.url}\n{found.generate_report()}"
+from tests.axe import assert_accessible
 
 
 def test_a_study_goes_from_the_form_to_a_named_group(page_of, join, release, corpus, run_jobs, give_answers):

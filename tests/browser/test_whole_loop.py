@@ -86,8 +86,10 @@ def study_steps(researcher, physicians, files):
     researcher.get_by_label("Name", exact=True).fill("First study")
     researcher.get_by_label("Population").fill("chronic kidney disease")
     researcher.get_by_role("button", name="Start study").click()
-    expect(researcher.get_by_label("Progress of this stage")).to_be_visible()
-    researcher.get_by_role("navigation", name="Study").get_by_role("link", name="Dashboard").click(timeout=JOB)
+    dashboard = researcher.get_by_role("navigation", name="Study").get_by_role("link", name="Dashboard")
+    # A run on the samples can end before a slow browser has drawn the page.
+    expect(researcher.get_by_label("Progress of this stage").or_(dashboard).first).to_be_visible()
+    dashboard.click(timeout=JOB)
     expect(researcher.locator("#roc")).to_contain_text("No pair has its required ratings yet.")
 
     first, second = map(rate_first_block, physicians)
